@@ -1,0 +1,39 @@
+# Each folder is a layer, and depends only on the ones before it. The order is
+# also the link order, so that an inline function shared with a higher layer
+# keeps the copy that leaves the vector registers alone.
+set(layers support options report detect window locks schedule intercept start)
+set(scalar_layers support detect)
+
+add_library(racewindow-runtime SHARED)
+foreach(layer ${layers})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp ${layer}/*.S)
+  if(NOT sources)
+    continue()
+  endif()
+  set(target racewindow-${layer}-layer)
+  add_library(${target} OBJECT ${sources})
+  target_include_directories(${target} PUBLIC . include)
+  target_compile_options(${target} PRIVATE
+    $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions -fno-rtti -fno-threadsafe-statics>
+    -fasynchronous-unwind-tables -fno-stack-protector -fno-plt -U_FORTIFY_SOURCE -g)
+  if(layer IN_LIST scalar_layers)
+    target_compile_options(${target} PRIVATE -mno-sse -mno-mmx -fno-builtin)
+  endif()
+  set_target_properties(${target} PROPERTIES
+    POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  target_link_libraries(racewindow-runtime PRIVATE ${target})
+endforeach()
+
+# See support/Bytes.cpp.
+add_library(racewindow-own-bytes INTERFACE)
+foreach(function memcpy memmove memset memcmp bcmp memchr strlen)
+  target_link_options(racewindow-own-bytes INTERFACE LINKER:--wrap=${function})
+endforeach()
+
+# Linking as C proves that the runtime needs only libc.
+set_target_properties(racewindow-runtime PROPERTIES OUTPUT_NAME racewindow LINKER_LANGUAGE C)
+set(CMAKE_CXX_IMPLICIT_LINK_LIBRARIES "")
+target_link_libraries(racewindow-runtime PRIVATE racewindow-own-bytes)
+target_link_options(racewindow-runtime PRIVATE
+  LINKER:-z,defs LINKER:-z,now LINKER:-z,nodelete)
+install(TARGETS racewindow-runtime LIBRARY DESTINATION lib)

@@ -1,0 +1,86 @@
+// The happens-before edges that synchronization objects carry.
+#ifndef RACEWINDOW_DETECT_SYNC_H
+#define RACEWINDOW_DETECT_SYNC_H
+
+#include "detect/Thread.h"
+#include "support/SpinLock.h"
+
+namespace racewindow {
+
+/// A clock that threads release into and acquire from. The caller keeps
+/// concurrent calls apart.
+class SyncClock {
+public:
+  /// What was released here happens before what \p T does next.
+  void acquire(Thread &T) const;
+
+  /// Adds all that \p T has done so far.
+  void release(Thread &T);
+
+  /// Like release, but drops what was here.
+  void releaseAlone(Thread &T);
+
+  void clear();
+
+  const VectorClock &clock() const { return Clock; }
+
+  /// Adds a clock that is not some thread's current one.
+  void add(const VectorClock &Other);
+
+  /// Whether acquiring would teach \p Known nothing. May say no when in doubt,
+  /// and may be called during another thread's release.
+  RW_INLINE bool isKnownTo(const VectorClock &Known) const {
+    return Known.covers(Last.loadShared());
+  }
+
+private:
+  VectorClock Clock;
+
+  /// An epoch whose thread's clock then covered all of Clock, or one that no
+  /// clock covers.
+  Epoch Last;
+  uint64_t LastClockVersion = 0;
+};
+
+/// What a higher layer keeps with a synchronization object.
+struct SyncExtension {
+  /// Called when the object's memory is reused or it is destroyed.
+  void (*Dispose)(SyncExtension *Self);
+};
+
+/// The detector's side of a mutex, atomic variable or the like. It lasts until
+/// its memory is allocated again, forgotten, or passed to destroySync.
+struct SyncObject {
+  SyncObject *Next = nullptr;
+  Address At = 0;
+  SyncClock Clock;
+  SyncExtension *Extension = nullptr;
+
+  /// Odd while locked. Atomic loads read it before and after, without locking.
+  uint32_t Sequence = 0;
+  uint8_t Size = 0;
+  bool OverlapsOthers = false;
+
+  RW_INLINE void lock() {
+    if (__atomic_fetch_or(&Sequence, 1, __ATOMIC_ACQUIRE) & 1) [[unlikely]]
+      lockContended();
+  }
+  RW_INLINE void unlock() { storeShared(Sequence, Sequence + 1); }
+
+private:
+  void lockContended();
+};
+
+/// Any address serves as a name, mapped or not. Neither takes a lock if the
+/// object exists.
+SyncObject *findSync(Address At);
+SyncObject &syncAt(Address At, uint8_t Size = 1);
+void destroySync(Address At);
+
+/// These lock the object named \p At and pass on to its clock.
+void acquire(Thread &T, Address At);
+void release(Thread &T, Address At);
+
+} // namespace racewindow
+
+#endif

@@ -1,0 +1,66 @@
+// A thread as the detector sees it: a system thread or a fiber. Everything in
+// this folder that takes a Thread is called inside a RuntimeScope.
+#ifndef RACEWINDOW_DETECT_THREAD_H
+#define RACEWINDOW_DETECT_THREAD_H
+
+#include "abi/Abi.h"
+#include "detect/VectorClock.h"
+#include "report/Finding.h"
+
+namespace racewindow {
+
+struct Slot;
+
+struct Thread {
+  /// Its own entry is the thread's current time.
+  VectorClock Clock;
+  Epoch Now;
+
+  /// Rises whenever Clock learns of another thread.
+  uint64_t ClockVersion = 0;
+
+  /// What an acquire fence would acquire, and what the last release fence
+  /// released.
+  VectorClock Observed;
+  VectorClock Fenced;
+
+  LockSetId Locks = EmptyChain;
+
+  /// While these are above zero, accesses or synchronization go unseen. The
+  /// first changes through ignoreAccesses alone.
+  uint32_t IgnoredAccesses = 0;
+  uint32_t IgnoredSync = 0;
+
+  Slot *Home = nullptr;
+  ThreadInfo Info;
+};
+
+/// A thread that has not started. All that \p Parent has done happens before
+/// it. Without a parent it is ordered after nothing.
+Thread &createThread(Thread *Parent, StackId CreatedAt);
+
+/// Makes the calling system thread act as \p T, at its start or a fiber switch.
+/// This orders nothing.
+void switchToThread(Thread &T);
+
+/// The calling system thread is about to end: whatever it still does goes
+/// unseen. Call it last in a RuntimeScope.
+void leaveSystemThread();
+
+/// All that \p Ended did happens before what \p Joiner does next.
+void joinThread(Thread &Joiner, Thread &Ended);
+
+/// \p T will never run or be joined again. What it did can still race.
+void retireThread(Thread &T);
+
+void nameThread(Thread &T, const char *Name);
+
+/// Stops (+1) or resumes (-1) the checking of the current thread's accesses.
+void ignoreAccesses(Thread &T, int Change);
+
+/// Records the locks that the current thread holds from here on.
+void setHeldLocks(Thread &T, LockSetId Locks);
+
+} // namespace racewindow
+
+#endif

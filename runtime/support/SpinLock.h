@@ -1,0 +1,43 @@
+#ifndef RACEWINDOW_SUPPORT_SPINLOCK_H
+#define RACEWINDOW_SUPPORT_SPINLOCK_H
+
+#include "support/Base.h"
+
+namespace racewindow {
+
+/// One round of waiting for another thread: spins at first, then yields, and
+/// at last sleeps, so that a holder of lower priority gets to run.
+void backOff(unsigned Round);
+
+/// A one-byte lock for short sections. All zero is unlocked.
+class SpinLock {
+public:
+  RW_INLINE bool tryLock() {
+    return !__atomic_exchange_n(&Held, true, __ATOMIC_ACQUIRE);
+  }
+  RW_INLINE void lock() {
+    if (!tryLock()) [[unlikely]]
+      lockContended();
+  }
+  RW_INLINE void unlock() { storeShared(Held, false); }
+
+private:
+  void lockContended();
+
+  bool Held = false;
+};
+
+template <typename Lock> class Guard {
+public:
+  RW_INLINE explicit Guard(Lock &ToHold) : Held(ToHold) { Held.lock(); }
+  RW_INLINE ~Guard() { Held.unlock(); }
+  Guard(const Guard &) = delete;
+  Guard &operator=(const Guard &) = delete;
+
+private:
+  Lock &Held;
+};
+
+} // namespace racewindow
+
+#endif

@@ -1,0 +1,15 @@
+# Picks the newest supported LLVM unless LLVM_DIR names one, and builds with its
+# clang unless a compiler was chosen.
+if(NOT LLVM_DIR)
+  foreach(major 22 21 20 19)
+    if(EXISTS /usr/lib/llvm-${major}/lib/cmake/llvm/LLVMConfig.cmake)
+      set(LLVM_DIR /usr/lib/llvm-${major}/lib/cmake/llvm CACHE PATH "LLVM's CMake folder")
+      break()
+    endif()
+  endforeach()
+endif()
+get_filename_component(llvm_bin "${LLVM_DIR}/../../../bin" ABSOLUTE)
+if(NOT CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX} AND EXISTS ${llvm_bin}/clang++)
+  set(CMAKE_C_COMPILER ${llvm_bin}/clang)
+  set(CMAKE_CXX_COMPILER ${llvm_bin}/clang++)
+endif()
