@@ -3,6 +3,7 @@
 # keeps the copy that leaves the vector registers alone.
 set(layers support options report detect window locks schedule intercept start)
 set(scalar_layers support detect)
+set(interposing_layers intercept start)
 
 add_library(racewindow-runtime SHARED)
 foreach(layer ${layers})
@@ -22,7 +23,13 @@ foreach(layer ${layers})
   set_target_properties(${target} PROPERTIES
     POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
   target_link_libraries(racewindow-runtime PRIVATE ${target})
+  if(NOT layer IN_LIST interposing_layers)
+    list(APPEND core_layers ${target})
+  endif()
 endforeach()
+
+# The layers that a program can link without having its calls intercepted.
+set(RACEWINDOW_CORE_LAYERS ${core_layers} PARENT_SCOPE)
 
 # See support/Bytes.cpp.
 add_library(racewindow-own-bytes INTERFACE)
@@ -37,3 +44,9 @@ target_link_libraries(racewindow-runtime PRIVATE racewindow-own-bytes)
 target_link_options(racewindow-runtime PRIVATE
   LINKER:-z,defs LINKER:-z,now LINKER:-z,nodelete)
 install(TARGETS racewindow-runtime LIBRARY DESTINATION lib)
+
+file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} include/*.h)
+foreach(header ${headers})
+  configure_file(${header} ${PROJECT_BINARY_DIR}/${header} COPYONLY)
+  install(FILES ${header} DESTINATION include)
+endforeach()
