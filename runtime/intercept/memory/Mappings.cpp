@@ -1,0 +1,72 @@
+// Memory that the program maps by itself.
+#include "intercept/Call.h"
+
+#include <sys/mman.h>
+#include <sys/shm.h>
+
+namespace racewindow {
+namespace {
+
+/// Programs reserve terabytes, so only this much of a mapping counts as written
+/// when it is made or removed.
+constexpr size_t ClaimedMappingSize = size_t{64} << 20;
+
+constexpr Address AddressLimit = Address{1} << 47;
+
+void forgetPages(Address Start, size_t Size) {
+  const RuntimeScope Scope;
+  forgetMemory(Scope.thread(), Start, roundUp(Size, abi::PageSize));
+}
+
+void map(Call &C, void *, size_t Size, int Protection) {
+  const void *Start = C.run<void *>();
+  if (Start == MAP_FAILED)
+    return;
+  forgetPages(addressOf(Start), Size);
+  if (C.isChecked() && (Protection & PROT_WRITE)) {
+    const RuntimeScope Scope;
+    noteAllocation(Scope.thread(), C.site(), addressOf(Start),
+                   std::min(Size, ClaimedMappingSize));
+  }
+}
+
+bool isValidRange(Address Start, size_t Size) {
+  return Start % abi::PageSize == 0 && Start < AddressLimit &&
+         Size <= AddressLimit - Start;
+}
+
+// History goes before the call: afterwards the pages may be another thread's.
+void unmap(Call &C, Address Start, size_t Size) {
+  if (!isValidRange(Start, Size))
+    return;
+  C.access(pointerTo<void>(Start), std::min(Size, ClaimedMappingSize),
+           AccessKind::Write);
+  forgetPages(Start, Size);
+}
+
+void remap(Call &C, Address Old, size_t OldSize, size_t Size) {
+  if (!isValidRange(Old, OldSize))
+    return;
+  // The old pages may keep their history, for whoever maps them drops it.
+  const auto New = C.run<Address>();
+  const size_t Kept = New == Old ? roundUp(OldSize, abi::PageSize) : 0;
+  if (New != addressOf(MAP_FAILED) && Size > Kept)
+    forgetPages(New + Kept, Size - Kept);
+}
+
+void attachSegment(Call &C, int Segment) {
+  const auto Start = C.run<Address>();
+  shmid_ds Status;
+  if (Start != addressOf(MAP_FAILED) && !shmctl(Segment, IPC_STAT, &Status))
+    forgetPages(Start, Status.shm_segsz);
+}
+
+} // namespace
+
+RW_MODEL(mmap, map)
+RW_MODEL(mmap64, map)
+RW_MODEL(munmap, unmap)
+RW_MODEL(mremap, remap)
+RW_MODEL(shmat, attachSegment)
+
+} // namespace racewindow
