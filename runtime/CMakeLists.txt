@@ -28,6 +28,9 @@ foreach(layer ${layers})
   endif()
 endforeach()
 
+set_source_files_properties(report/Symbolizer.cpp PROPERTIES COMPILE_DEFINITIONS
+  RW_BUILD_SYMBOLIZER="${LLVM_TOOLS_BINARY_DIR}/llvm-symbolizer")
+
 # The layers that a program can link without having its calls intercepted.
 set(RACEWINDOW_CORE_LAYERS ${core_layers} PARENT_SCOPE)
 

@@ -81,6 +81,22 @@ struct Finding {
   Location Where;
 };
 
+/// One step of the schedule that led to a finding.
+struct ScheduleStep {
+  ThreadNumber Thread = UnknownThread;
+  StackId Stack = EmptyChain;
+
+  /// As in Event.
+  const char *Action = nullptr;
+  Address Object = 0;
+
+  /// The thread of the step before could have gone on.
+  bool IsPreemption = false;
+
+  /// The steps from here on repeat for ever.
+  bool StartsCycle = false;
+};
+
 } // namespace racewindow
 
 #endif

@@ -1,0 +1,22 @@
+// Where reports go. Files are opened for each write, because programs close
+// descriptors that they do not know. Callers hold the ReportLock.
+#ifndef RACEWINDOW_REPORT_OUTPUT_H
+#define RACEWINDOW_REPORT_OUTPUT_H
+
+#include <string_view>
+
+namespace racewindow {
+
+/// Ties relative paths to the current folder, and creates the json file so that
+/// a clean run leaves an empty one. Ends the process if it cannot.
+void startOutput();
+
+bool wantsColor();
+void writeReport(std::string_view Lines);
+
+/// Appends \p Line in one piece, whatever other processes write meanwhile.
+void writeJson(std::string_view Line);
+
+} // namespace racewindow
+
+#endif
