@@ -10,6 +10,15 @@ namespace racewindow {
 /// outside a RuntimeScope; does nothing while the thread is passing through.
 void checkAccess(Pc Caller, Address At, size_t Size, AccessKind Kind);
 
+/// Who made an access; only observers care.
+enum class Origin : uint8_t { Interceptor, Instrumented, Loop, Atomic };
+
+/// The same for a plain access, and quicker.
+void checkRead(Pc Caller, const void *At, size_t Size,
+               Origin From = Origin::Interceptor);
+void checkWrite(Pc Caller, const void *At, size_t Size,
+                Origin From = Origin::Interceptor);
+
 /// The same from inside a RuntimeScope.
 void checkAccess(Thread &T, Pc Caller, Address At, size_t Size,
                  AccessKind Kind);

@@ -2,6 +2,7 @@
 #ifndef RACEWINDOW_DETECT_STACK_H
 #define RACEWINDOW_DETECT_STACK_H
 
+#include "abi/Abi.h"
 #include "support/Chain.h"
 
 namespace racewindow {
@@ -13,6 +14,9 @@ StackId currentCallers();
 inline StackId currentStack(Pc Top) {
   return extendChain(currentCallers(), Top);
 }
+
+/// What the frame at \p Level of any thread last held; 0 if unknown.
+Pc returnAddressAt(const abi::FastState &State, uint32_t Level);
 
 /// The frames of a context that is switched out, as by swapcontext.
 struct SavedFrames {

@@ -1,0 +1,293 @@
+// Atomic operations and fences, with the happens-before edges of C++20.
+//
+// An object's clock is that of the release sequence which its value belongs to.
+// An operation that changes the clock changes the value under the same lock, so
+// a load that sees the lock's sequence unchanged has a matching pair.
+#include "abi/Hooks.h"
+#include "detect/AtomicMemory.h"
+#include "detect/CallAccess.h"
+#include "detect/Observers.h"
+#include "detect/SyncTable.h"
+
+namespace racewindow {
+namespace {
+
+using abi::Order;
+using Type = AtomicOperation::Type;
+
+constexpr bool acquires(Order Is) {
+  return Is != Order::Relaxed && Is != Order::Release;
+}
+constexpr bool releases(Order Is) { return Is >= Order::Release; }
+
+RW_INLINE void check(Thread &T, const AtomicOperation &Op, AccessKind Kind) {
+  if (!checkQuickly(Op.Site, Op.At, Op.Info.Size, Kind))
+    checkSlowly(T, Op.Site, Op.At, Op.Info.Size, Kind, Origin::Atomic);
+}
+
+RW_INLINE SyncObject *findOverlapping(const AtomicOperation &Op) {
+  return findInGranule(Op.At, [&](const SyncObject &Each) {
+    return overlaps(Each, Op.At, Op.Info.Size);
+  });
+}
+
+RW_INLINE bool teachesNothing(const Thread &T, const SyncClock &Clock,
+                              Order Is) {
+  return Clock.isKnownTo(T.Clock) ||
+         (!acquires(Is) && Clock.isKnownTo(T.Observed));
+}
+
+/// A relaxed read leaves the clock for a later acquire fence.
+RW_INLINE void readFrom(Thread &T, const SyncClock &Clock, Order Is) {
+  if (acquires(Is))
+    Clock.acquire(T);
+  else if (!T.IgnoredSync && !teachesNothing(T, Clock, Is))
+    T.Observed.join(Clock.clock());
+}
+
+/// Each of the objects that an access of another size overlaps may be the one
+/// that it reads from.
+[[gnu::noinline]] void readFromOverlapping(Thread &T, const AtomicOperation &Op,
+                                           Order Is) {
+  const Address Granule = Op.At & ~Address{SyncGranule - 1};
+  for (Address At = Granule; At < Granule + SyncGranule; ++At) {
+    SyncObject *Other = findSync(At);
+    if (Other && overlaps(*Other, Op.At, Op.Info.Size)) {
+      const Guard Hold(*Other);
+      readFrom(T, Other->Clock, Is);
+    }
+  }
+}
+
+RW_INLINE bool isAlone(const SyncObject &Object, const AtomicOperation &Op) {
+  return !Object.OverlapsOthers && Object.At == Op.At &&
+         Object.Size >= Op.Info.Size;
+}
+
+/// The load, if there is no clock that the thread has yet to learn. Needs no
+/// RuntimeScope.
+RW_INLINE bool loadQuickly(const Thread &T, const AtomicOperation &Op,
+                           __uint128_t &Found) {
+  // An object exists before any value that it goes with is stored.
+  Found = applyToMemory(Op);
+  const SyncObject *Object = findOverlapping(Op);
+  if (!Object)
+    return true;
+  const uint32_t Sequence = loadShared(Object->Sequence) & ~1U;
+  Found = applyToMemory(Op);
+  return teachesNothing(T, Object->Clock, Op.Info.OnSuccess) &&
+         isAlone(*Object, Op) && loadShared(Object->Sequence) == Sequence;
+}
+
+__uint128_t load(Thread &T, const AtomicOperation &Op) {
+  __uint128_t Found = applyToMemory(Op);
+  if (SyncObject *Object = findOverlapping(Op)) {
+    {
+      const Guard Hold(*Object);
+      Found = applyToMemory(Op);
+      readFrom(T, Object->Clock, Op.Info.OnSuccess);
+    }
+    if (!isAlone(*Object, Op)) [[unlikely]]
+      readFromOverlapping(T, Op, Op.Info.OnSuccess);
+  }
+  check(T, Op, AccessKind::AtomicRead);
+  return Found;
+}
+
+/// A store starts a release sequence, and an update continues one.
+RW_INLINE void writeTo(Thread &T, SyncObject &Object,
+                       const AtomicOperation &Op) {
+  SyncClock &Clock = Object.Clock;
+  const bool Starts = Op.Is == Type::Store && Op.Info.Size >= Object.Size;
+  if (releases(Op.Info.OnSuccess)) {
+    if (Starts)
+      Clock.releaseAlone(T);
+    else
+      Clock.release(T);
+  } else if (!T.IgnoredSync) {
+    if (Starts)
+      Clock.clear();
+    Clock.add(T.Fenced);
+  }
+}
+
+RW_INLINE __uint128_t modify(Thread &T, const AtomicOperation &Op) {
+  const bool HasClock = releases(Op.Info.OnSuccess) || !T.Fenced.empty();
+  SyncObject *Object = findOverlapping(Op);
+  if (Object ? !isAlone(*Object, Op) : HasClock) [[unlikely]]
+    Object = &syncAt(Op.At, Op.Info.Size);
+  const bool Reads = Op.Is != Type::Store;
+
+  __uint128_t Found = 0;
+  const auto Succeeded = [&] {
+    return Op.Is != Type::CompareExchange || Found == Op.Expected;
+  };
+  const auto ReadOrder = [&] {
+    return Succeeded() ? Op.Info.OnSuccess : Op.Info.OnFailure;
+  };
+  if (!Object) {
+    Found = applyToMemory(Op);
+    // The first release may have come just before the operation.
+    if (Reads && findOverlapping(Op)) [[unlikely]]
+      readFromOverlapping(T, Op, ReadOrder());
+    check(T, Op,
+          Succeeded() ? AccessKind::AtomicWrite : AccessKind::AtomicRead);
+    return Found;
+  }
+
+  if (Reads && Object->OverlapsOthers) [[unlikely]]
+    readFromOverlapping(T, Op, Op.Info.OnSuccess);
+  const Guard Hold(*Object);
+  Found = applyToMemory(Op);
+  if (Reads)
+    readFrom(T, Object->Clock, ReadOrder());
+  // After the acquire, which may order it, and before the release, after which
+  // another thread may free the object.
+  if (Succeeded()) {
+    check(T, Op, AccessKind::AtomicWrite);
+    writeTo(T, *Object, Op);
+  } else {
+    check(T, Op, AccessKind::AtomicRead);
+  }
+  return Found;
+}
+
+void fence(Thread &T, Order Is) {
+  if (Is == Order::SequentiallyConsistent)
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
+  if (T.IgnoredSync)
+    return;
+  if (acquires(Is) && !T.Observed.empty()) {
+    learn(T, T.Observed);
+    T.Observed.clear();
+  }
+  if (releases(Is)) {
+    T.Fenced.assign(T.Clock);
+    tick(T);
+  }
+}
+
+[[gnu::noinline]] __uint128_t runSlowly(const AtomicOperation &Op) {
+  return IsObserved && !isPassingThrough() ? runObservedAtomic(Op)
+                                           : performAtomic(Op);
+}
+
+RW_INLINE __uint128_t run(Type Is, Pc Site, void *At, uint32_t Packed,
+                          __uint128_t Value = 0, __uint128_t Expected = 0) {
+  const auto Describe = [&] {
+    return AtomicOperation{Is,    std::bit_cast<abi::AtomicInfo>(Packed),
+                           Site,  addressOf(At),
+                           Value, Expected};
+  };
+  // The slow path gets its own copy, so that this one can stay in registers.
+  const AtomicOperation Op = Describe();
+  if (isPassingThrough() || !canCheckQuickly(Site, Op.At, Op.Info.Size))
+      [[unlikely]]
+    return runSlowly(Describe());
+  if (Is != Type::Load) {
+    const RuntimeScope Scope;
+    return modify(Scope.thread(), Op);
+  }
+  __uint128_t Found = 0;
+  if (!loadQuickly(*ThisHost.Current, Op, Found))
+    return performAtomic(Describe());
+  logAndCheck(Site, Op.At, Op.Info.Size, AccessKind::AtomicRead);
+  return Found;
+}
+
+} // namespace
+
+__uint128_t performAtomic(const AtomicOperation &Operation) {
+  if (isPassingThrough()) {
+    if (Operation.Is != Type::Fence)
+      return applyToMemory(Operation);
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
+    return 0;
+  }
+  const RuntimeScope Scope;
+  if (Operation.Is == Type::Load)
+    return load(Scope.thread(), Operation);
+  if (Operation.Is != Type::Fence)
+    return modify(Scope.thread(), Operation);
+  fence(Scope.thread(), Operation.Info.OnSuccess);
+  return 0;
+}
+
+} // namespace racewindow
+
+using namespace racewindow;
+
+uint64_t __racewindow_atomic_load(void *Address, uint32_t Info) {
+  return run(Type::Load, RW_CALLER_PC(), Address, Info);
+}
+
+void __racewindow_atomic_store(void *Address, uint32_t Info, uint64_t Value) {
+  run(Type::Store, RW_CALLER_PC(), Address, Info, Value);
+}
+
+uint64_t __racewindow_atomic_update(void *Address, uint32_t Info,
+                                    uint64_t Value) {
+  return run(Type::Update, RW_CALLER_PC(), Address, Info, Value);
+}
+
+uint64_t __racewindow_atomic_compare_exchange(void *Address, uint32_t Info,
+                                              uint64_t Expected,
+                                              uint64_t Value) {
+  return run(Type::CompareExchange, RW_CALLER_PC(), Address, Info, Value,
+             Expected);
+}
+
+namespace {
+
+[[gnu::noinline]] __uint128_t runRare(Type Is, Pc Site, void *At,
+                                      uint32_t Packed, __uint128_t Value = 0,
+                                      __uint128_t Expected = 0) {
+  return runSlowly({Is, std::bit_cast<abi::AtomicInfo>(Packed), Site,
+                    addressOf(At), Value, Expected});
+}
+
+} // namespace
+
+__uint128_t __racewindow_wide_load(void *Address, uint32_t Info) {
+  return runRare(Type::Load, RW_CALLER_PC(), Address, Info);
+}
+
+void __racewindow_wide_store(void *Address, uint32_t Info, __uint128_t Value) {
+  runRare(Type::Store, RW_CALLER_PC(), Address, Info, Value);
+}
+
+__uint128_t __racewindow_wide_update(void *Address, uint32_t Info,
+                                     __uint128_t Value) {
+  return runRare(Type::Update, RW_CALLER_PC(), Address, Info, Value);
+}
+
+__uint128_t __racewindow_wide_compare_exchange(void *Address, uint32_t Info,
+                                               __uint128_t Expected,
+                                               __uint128_t Value) {
+  return runRare(Type::CompareExchange, RW_CALLER_PC(), Address, Info, Value,
+                 Expected);
+}
+
+void __racewindow_fence(uint32_t Info) {
+  runRare(Type::Fence, RW_CALLER_PC(), nullptr, Info);
+}
+
+// The instruction runs between the two calls, so the release comes early and
+// the acquire late: both err towards more order.
+void __racewindow_before_locked_asm(void *Address, size_t Size) {
+  if (isPassingThrough())
+    return;
+  const RuntimeScope Scope;
+  Thread &T = Scope.thread();
+  acquire(T, addressOf(Address));
+  checkAccess(T, RW_CALLER_PC(), addressOf(Address), Size,
+              AccessKind::AtomicWrite);
+  release(T, addressOf(Address));
+}
+
+void __racewindow_after_locked_asm(void *Address, size_t /*Size*/) {
+  if (isPassingThrough())
+    return;
+  const RuntimeScope Scope;
+  acquire(Scope.thread(), addressOf(Address));
+}

@@ -1,0 +1,43 @@
+// The common path of every access that is made known by a call.
+#ifndef RACEWINDOW_DETECT_CALLACCESS_H
+#define RACEWINDOW_DETECT_CALLACCESS_H
+
+#include "detect/Access.h"
+#include "detect/Check.h"
+
+namespace racewindow {
+
+/// Any access, from inside a RuntimeScope.
+void checkSlowly(Thread &T, Pc Caller, Address At, size_t Size, AccessKind Kind,
+                 Origin From);
+
+/// One that logAndCheck has logged and could not let through.
+void checkLogged(Pc Caller, Address At, size_t Size, AccessKind Kind);
+
+/// Whether an access is hot, goes to the log and lies within one page.
+RW_INLINE bool canCheckQuickly(Pc Caller, Address At, size_t Size) {
+  return Size - 1 < PageSize - (At % PageSize) && isHotCall(Caller) &&
+         isLogging(*__racewindow_state);
+}
+
+/// Checks such an access. Needs no RuntimeScope.
+RW_INLINE void logAndCheck(Pc Caller, Address At, size_t Size,
+                           AccessKind Kind) {
+  FastState &State = *__racewindow_state;
+  appendAccess(State, Caller, At, Size, Kind);
+  if (!passesFilters(State, At, Size, Kind))
+    checkLogged(Caller, At, Size, Kind);
+}
+
+/// The same, but returns false for any other access.
+RW_INLINE bool checkQuickly(Pc Caller, Address At, size_t Size,
+                            AccessKind Kind) {
+  if (!canCheckQuickly(Caller, At, Size)) [[unlikely]]
+    return false;
+  logAndCheck(Caller, At, Size, Kind);
+  return true;
+}
+
+} // namespace racewindow
+
+#endif

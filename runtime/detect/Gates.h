@@ -1,0 +1,68 @@
+// A thread's gates, which let it use a whole page with no check. A gate is only
+// ever open while the thread is ordered after every conflicting access to the
+// page, and closing it leaves a summary of what went through.
+#ifndef RACEWINDOW_DETECT_GATES_H
+#define RACEWINDOW_DETECT_GATES_H
+
+#include "detect/Page.h"
+#include "detect/Slot.h"
+
+namespace racewindow {
+
+RW_INLINE abi::Gate &gateAt(FastState &State, Address At) {
+  const size_t Offset = (At >> (PageShift - abi::GateShift)) & State.GateMask;
+  return *pointerTo<abi::Gate>(addressOf(&State + 1) + Offset);
+}
+
+constexpr uint64_t openKey(Address At) { return logWord(pageBase(At), 0); }
+
+/// The key of a holder that may use the page's grants. Inline code takes it for
+/// closed, and it is no page's open key.
+constexpr uint64_t grantsKey(Address At) { return openKey(At + PageSize) + 1; }
+
+/// Notes a use of the page, as inline code does, and returns the gate's key.
+RW_INLINE uint64_t touchGate(FastState &State, Address At, bool IsWrite) {
+  abi::Gate &Gate = gateAt(State, At);
+  storeShared(IsWrite ? Gate.WriteTime : Gate.ReadTime, State.Time);
+  return loadShared(IsWrite ? Gate.WriteKey : Gate.ReadKey);
+}
+
+/// No access that the holder left in its log alone is later than this.
+Epoch lastUse(const Holder &Of, Address PageBase);
+
+Holder *findHolder(const LockedPage &P, const Thread &T);
+
+/// Whether the holder's gate lets an access of this kind through.
+constexpr bool admits(const Holder &Gate, AccessKind Kind) {
+  return Gate.May == Holder::Right::Write ||
+         (Gate.May == Holder::Right::Read && !isWrite(Kind));
+}
+
+/// Sets the keys for a holder that is the current thread; another page may have
+/// taken their place in its table.
+void installKeys(const Thread &T, const LockedPage &P, const Holder &Own);
+
+/// Closes the other threads' gates that conflict with an access of \p T.
+void closeConflictingGates(const Thread &T, const LockedPage &P,
+                           AccessKind Kind);
+
+/// Turns all holders and grants into summaries.
+void evictHolders(const LockedPage &P);
+
+/// For a page whose whole history is void: drops the holders other than \p T.
+void dropHolders(const Thread &T, const LockedPage &P);
+
+/// Drops the holders of every page. Only while the process has one thread.
+void forgetHolders();
+
+/// Counts \p Uses accesses towards a gate for \p T, the last of which is the
+/// last thing in its log, and opens the gate once it is earned and safe.
+bool warmPage(const Thread &T, const LockedPage &P, AccessKind Kind,
+              unsigned Uses);
+
+/// Makes \p T a user of the page's grants, if gates have failed on this page.
+bool joinGrants(const Thread &T, const LockedPage &P);
+
+} // namespace racewindow
+
+#endif

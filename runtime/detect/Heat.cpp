@@ -1,0 +1,114 @@
+#include "detect/Heat.h"
+
+#include "detect/Observers.h"
+#include "detect/Tuning.h"
+#include "support/SpinLock.h"
+#include "support/Syscall.h"
+
+namespace racewindow {
+
+HotSite HotSites[TagCount];
+uint16_t CallRuns[1U << 16];
+
+namespace {
+
+/// While the budget lasts, code stays cold this many times as long.
+constexpr unsigned BudgetFactor = 32;
+
+// The counts in this file tolerate lost updates.
+uint64_t ExactBudget;
+
+SpinLock TagsLock;
+uint64_t NextTag = FirstSiteTag;
+Immortal<Vector<abi::Site *>> Heated;
+bool AreCallsCounted;
+
+bool mayTurnHot() { return !Tuned.Exact && !IsObserved; }
+
+bool hasRunOften(uint16_t &Runs) {
+  const unsigned Count = loadShared(Runs);
+  const unsigned Longest =
+      std::min<unsigned>(BudgetFactor * Tuned.ColdRuns, HotRuns - 1);
+  if (Count >= Longest || (Count >= Tuned.ColdRuns && !spendExactBudget()))
+    return true;
+  storeShared(Runs, Count + 1);
+  return false;
+}
+
+void turnHot(abi::Site &Site) {
+  const Guard Hold(TagsLock);
+  if (Site.Word != abi::ColdSiteWord || NextTag == TagCount)
+    return;
+  auto *Members = static_cast<SiteAccess *>(
+      allocate(Site.MemberCount * sizeof(SiteAccess)));
+  HotSite &Hot = HotSites[NextTag];
+  Hot.Members = Members;
+  for (const abi::SiteMember &Member : membersOf(Site)) {
+    Members[Hot.MemberCount++] = SiteAccess::of(Member);
+    const Mask Bytes = bitRun(Member.Offset, Member.Size);
+    Hot.Touched |= Bytes;
+    Hot.Written |= Member.IsWrite ? Bytes : 0;
+  }
+  Hot.Span = std::bit_width(Hot.Touched);
+  Heated->push(&Site);
+  storeShared(Site.Word, NextTag++);
+}
+
+/// A site's module may have been unloaded.
+bool isWritable(Address Page) {
+  constexpr int PopulateWrite = 23; // MADV_POPULATE_WRITE, from Linux 5.14.
+  return rawSyscall(SYS_madvise, Page, PageSize, PopulateWrite) == 0;
+}
+
+} // namespace
+
+bool countRun(abi::Site &Site) {
+  if (!hasRunOften(Site.Heat))
+    return false;
+  if (mayTurnHot() && loadShared(NextTag) < TagCount)
+    turnHot(Site);
+  return true;
+}
+
+bool countRun(Pc Caller) {
+  uint16_t &Runs = CallRuns[static_cast<uint16_t>(Caller)];
+  if (!hasRunOften(Runs))
+    return false;
+  if (mayTurnHot()) {
+    storeShared(Runs, HotRuns);
+    storeShared(AreCallsCounted, true);
+  }
+  return true;
+}
+
+bool hasExactBudget() { return loadShared(ExactBudget) != 0; }
+
+bool spendExactBudget() {
+  const uint64_t Left = loadShared(ExactBudget);
+  if (Left)
+    storeShared(ExactBudget, Left - 1);
+  return Left != 0;
+}
+
+void coolDown() {
+  Address Checked = 0;
+  uint64_t Tag = NextTag - Heated->size();
+  for (abi::Site *Site : *Heated) {
+    const Address Page = pageBase(addressOf(Site));
+    if (Page != Checked && isWritable(Page))
+      Checked = Page;
+    if (Page == Checked && Site->Word == Tag) {
+      Site->Word = abi::ColdSiteWord;
+      Site->Heat = 0;
+    }
+    ++Tag;
+  }
+  Heated->reset();
+  if (AreCallsCounted)
+    for (uint16_t &Runs : CallRuns)
+      if (Runs)
+        Runs = 0;
+  ExactBudget = Tuned.ExactBudget;
+}
+
+} // namespace racewindow

@@ -1,0 +1,186 @@
+#include "detect/History.h"
+
+#include "detect/Heat.h"
+#include "detect/Tuning.h"
+
+namespace racewindow {
+
+/// What a run of ChunkWords log words mentions.
+struct ChunkIndex {
+  static constexpr unsigned FilterBits = 512;
+
+  uint64_t End;   ///< The position after the chunk, once it is indexed.
+  Time StartTime; ///< 0 if the time does not change within the chunk.
+  Mask Pages[FilterBits / 64];
+
+  static unsigned bitOf(Address At) {
+    return (At >> PageShift) * 0x9e3779b97f4a7c15U >> 55;
+  }
+  void add(Address At) { Pages[bitOf(At) / 64] |= Mask{1} << (bitOf(At) % 64); }
+  bool mayMention(Address At) const {
+    return (Pages[bitOf(At) / 64] >> (bitOf(At) % 64)) & 1;
+  }
+};
+
+namespace {
+
+constexpr uint64_t ChunkWords = 256;
+
+constexpr bool isKindTag(uint64_t Tag) {
+  return Tag >= FirstKindTag && Tag < FirstSizeTag;
+}
+constexpr bool isSizeTag(uint64_t Tag) {
+  return Tag >= FirstSizeTag && Tag < FirstSiteTag;
+}
+constexpr bool isAccessTag(uint64_t Tag) {
+  return Tag >= FirstSiteTag || isKindTag(Tag);
+}
+
+class Search {
+public:
+  Search(const HistoryQuery &What,
+         bool (*Visitor)(void *, const LoggedAccess &), void *VisitorContext)
+      : Query(What), Home(slotAt(What.Of)), Log(*Home.Log), Visit(Visitor),
+        Context(VisitorContext) {}
+
+  void run() {
+    // The owner logs a change of time before it makes it, and logs no access
+    // between the two. So this pair is right for every access.
+    uint64_t End = 0;
+    do {
+      Now = loadShared(Log.Time);
+      End = loadShared(Log.Position);
+    } while (Now != loadShared(Log.Time));
+
+    const uint64_t Oldest = std::max(Query.Since, oldestPosition(End));
+    for (bool IsRecent = true; End > Oldest && Now > Query.After;
+         IsRecent = false) {
+      const uint64_t Begin = std::max(Oldest, (End - 1) & ~(ChunkWords - 1));
+      const bool IsSkipped =
+          !IsRecent && End - Begin == ChunkWords && skipChunk(End);
+      if (!IsSkipped && !readWords(Begin, End))
+        return;
+      End = Begin;
+    }
+  }
+
+private:
+  bool skipChunk(uint64_t End) {
+    const Guard Hold(Home.IndexLock);
+    const size_t Count = Tuned.LogWords / ChunkWords;
+    if (!Home.Index)
+      Home.Index =
+          static_cast<ChunkIndex *>(mapMemory(Count * sizeof(ChunkIndex)));
+    ChunkIndex &Chunk = Home.Index[(End / ChunkWords) & (Count - 1)];
+    if (Chunk.End != End)
+      index(Chunk, End);
+    if (Chunk.mayMention(Query.PageBase))
+      return false;
+    if (Chunk.StartTime)
+      Now = Chunk.StartTime;
+    return true;
+  }
+
+  void index(ChunkIndex &Chunk, uint64_t End) {
+    Chunk = {End, 0, {}};
+    const uint64_t *Words = &wordAt(Log, End - ChunkWords);
+    for (size_t I = ChunkWords; I--;) {
+      const uint64_t Word = loadShared(Words[I]);
+      const Address At = payloadOf(Word);
+      if (tagOf(Word) == TimeTag)
+        Chunk.StartTime = At;
+      if (!isAccessTag(tagOf(Word)))
+        continue;
+      Chunk.add(At);
+      if (At % PageSize > PageSize - abi::MaxSiteSpan)
+        Chunk.add(At + abi::MaxSiteSpan);
+    }
+  }
+
+  bool readWords(uint64_t Begin, uint64_t End) {
+    const Address Lowest = Query.PageBase - abi::MaxSiteSpan;
+    const uint64_t *Words = &wordAt(Log, Begin);
+    for (size_t I = End - Begin; I--;) {
+      const uint64_t Word = loadShared(Words[I]);
+      if (tagOf(Word) == TimeTag) {
+        Now = payloadOf(Word);
+        if (Now <= Query.After)
+          return false;
+      } else if (payloadOf(Word) - Lowest < PageSize + abi::MaxSiteSpan &&
+                 !decode(Begin + I, Word)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  // A single word that the owner has lapped is still an access that ran, with
+  // a time that is at worst too early. A lapped pair may be torn.
+  bool decode(uint64_t Position, uint64_t Word) {
+    const uint64_t Tag = tagOf(Word);
+    const Address At = payloadOf(Word);
+    if (isKindTag(Tag)) {
+      const uint64_t First = loadShared(wordAt(Log, Position - 1));
+      if (Position <= oldestPosition(loadShared(Log.Position)) ||
+          !isSizeTag(tagOf(First)))
+        return false;
+      return offer(Position, payloadOf(First), At,
+                   tagOf(First) - FirstSizeTag + 1,
+                   AccessKind(Tag - FirstKindTag));
+    }
+    const std::span<const SiteAccess> Members = HotSites[Tag].members();
+    return std::all_of(Members.rbegin(), Members.rend(),
+                       [&](const SiteAccess &Member) {
+                         return offer(Position, Member.Site, At + Member.Offset,
+                                      Member.Size, Member.Kind);
+                       });
+  }
+
+  bool offer(uint64_t Position, Pc Site, Address At, size_t Size,
+             AccessKind Kind) {
+    const Address From = std::max(At, Query.PageBase);
+    const Address To = std::min(At + Size, Query.PageBase + PageSize);
+    return From >= To ||
+           Visit(Context, {Position, Now, Site, Extent::of(From, To - From),
+                           static_cast<uint16_t>(Size), Kind});
+  }
+
+  const HistoryQuery &Query;
+  Slot &Home;
+  FastState &Log;
+  bool (*Visit)(void *, const LoggedAccess &);
+  void *Context;
+  Time Now = 0;
+};
+
+} // namespace
+
+uint64_t oldestPosition(uint64_t End) {
+  // The owner writes a pair before it moves its position.
+  const uint64_t Readable = Tuned.LogWords - 2;
+  return End - std::min(End, Readable);
+}
+
+void searchHistory(const HistoryQuery &Query,
+                   bool (*Visit)(void *, const LoggedAccess &), void *Context) {
+  Search(Query, Visit, Context).run();
+}
+
+bool wasWellUsed(SlotId By, Address PageBase, uint64_t Since) {
+  constexpr uint64_t SampleWords = 128;
+  constexpr unsigned EnoughUses = 24;
+  FastState &Log = *slotAt(By).Log;
+  const uint64_t End = loadShared(Log.Position);
+  if (Since < oldestPosition(End))
+    return true;
+  unsigned Uses = 0;
+  for (uint64_t At = Since; At < std::min(End, Since + SampleWords); ++At) {
+    const uint64_t Word = loadShared(wordAt(Log, At));
+    Uses += pageBase(payloadOf(Word)) == PageBase && isAccessTag(tagOf(Word));
+    if (Uses == EnoughUses)
+      return true;
+  }
+  return false;
+}
+
+} // namespace racewindow

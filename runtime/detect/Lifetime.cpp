@@ -1,0 +1,133 @@
+// The beginning and the end of objects.
+#include "detect/CallAccess.h"
+#include "detect/Races.h"
+#include "detect/Stack.h"
+#include "detect/SyncTable.h"
+#include "detect/Window.h"
+
+namespace racewindow {
+namespace {
+
+/// Of a larger object, the pages that nothing has touched are not recorded as
+/// written by its allocation or its end, the first page aside.
+constexpr size_t LargeObject = 65536;
+
+/// Clears the bytes and returns the latest time at which they were used.
+Time clear(Thread &T, const LockedPage &P, Extent Bytes) {
+  if (P.syncs().Blocks & Bytes.blocks()) {
+    removeSyncs(T, P, Bytes);
+    unmarkBenign(P.base() + Bytes.Begin, Bytes.size());
+  }
+  return eraseRecords(P, Bytes);
+}
+
+/// A thread's own log tells it where an object begins, so on a page that it
+/// has to itself an allocation needs no record.
+RW_INLINE bool allocateThroughGate(Thread &T, Pc Caller, Address At,
+                                   size_t Size) {
+  FastState &Log = *T.Home->Log;
+  appendAccess(Log, Caller, At, Size, AccessKind::Allocate);
+  if (touchGate(Log, At, true) != openKey(At))
+    return false;
+  const Extent Bytes = Extent::of(At, Size);
+  const Page &Owned = findRegion(At)->Pages[Region::indexOf(At)];
+  if (!(loadShared(Owned.Occupied) & Bytes.blocks())) [[likely]]
+    return true;
+  const LockedPage P(At);
+  if (touchGate(Log, At, true) != openKey(At))
+    return false;
+  // The erased records may be ones that Slot::Recent relies on.
+  if (clear(T, P, Bytes) == T.Now.time())
+    tick(T);
+  return true;
+}
+
+/// Others' logs may hold accesses to the old object. This record is later than
+/// all of those, which keeps them from being recalled.
+[[gnu::noinline]] void allocateExactly(Thread &T, const CheckedAccess &Access,
+                                       Address At, size_t Size) {
+  constexpr AccessKind Kind = AccessKind::Allocate;
+  const Extent Bytes = Extent::of(At, Size);
+  const StackId Stack = currentStack(Access.Site);
+  const LockedPage P(At);
+  if (Bytes == WholePage)
+    dropHolders(T, P);
+  closeConflictingGates(T, P, Kind);
+  if (P.grants())
+    revokeGrants(T, P, Bytes, Kind);
+  advanceTime(T, std::max(T.Now.time(), clear(T, P, Bytes)) + 1);
+  remember(P, Bytes,
+           Record::access(T.Now, Kind, Stack, T.Locks, Access.Info.Size));
+  if (Access.Is == Warmth::Logged && !spendExactBudget())
+    warmPage(T, P, Kind, 1);
+}
+
+[[gnu::noinline]] void allocateSlowly(Thread &T, Pc Caller, Address At,
+                                      size_t Size) {
+  size_t Recorded = isChecking(T) ? Size : 0;
+  if (Recorded > LargeObject)
+    Recorded = PageSize - (At % PageSize);
+  if (Recorded < Size)
+    forgetMemory(T, At + Recorded, Size - Recorded);
+  const CheckedAccess Access = {
+      Caller, {AccessKind::Allocate, At, Size}, warmthOfCall(Caller)};
+  forEachPiece(At, Recorded, [&](Address Piece, size_t PieceSize) {
+    if (Access.Is != Warmth::Logged ||
+        !allocateThroughGate(T, Caller, Piece, PieceSize))
+      allocateExactly(T, Access, Piece, PieceSize);
+  });
+}
+
+[[gnu::noinline]] void freeSlowly(Thread &T, Pc Caller, Address At,
+                                  size_t Size) {
+  if (Size <= LargeObject) {
+    checkSlowly(T, Caller, At, Size, AccessKind::Free, Origin::Interceptor);
+    return;
+  }
+  const size_t Head = PageSize - (At % PageSize);
+  checkSlowly(T, Caller, At, Head, AccessKind::Free, Origin::Interceptor);
+  if (!isChecking(T))
+    return;
+  const CheckedAccess Access = {
+      Caller, {AccessKind::Free, At, Size}, Warmth::Cold};
+  forEachUsedPiece(At + Head, Size - Head, [&](Address Piece, size_t Length) {
+    checkPiece(T, Access, Piece, Length);
+  });
+}
+
+} // namespace
+
+void noteAllocation(Thread &T, Pc Caller, Address At, size_t Size) {
+  if (!canCheckQuickly(Caller, At, Size))
+    allocateSlowly(T, Caller, At, Size);
+  else if (!allocateThroughGate(T, Caller, At, Size))
+    allocateExactly(T,
+                    {Caller, {AccessKind::Allocate, At, Size}, Warmth::Logged},
+                    At, Size);
+}
+
+void noteFree(Thread &T, Pc Caller, Address At, size_t Size) {
+  if (!checkQuickly(Caller, At, Size, AccessKind::Free))
+    freeSlowly(T, Caller, At, Size);
+}
+
+void forgetMemory(Thread &T, Address At, size_t Size) {
+  forEachUsedPiece(At, Size, [&](Address Piece, size_t Length) {
+    const Extent Bytes = Extent::of(Piece, Length);
+    LockedPage P(Piece);
+    // No record marks the new beginning, so no holder may reach back past it.
+    if (Bytes == WholePage)
+      dropHolders(T, P);
+    else
+      evictHolders(P);
+    clear(T, P, Bytes);
+    if (!P->Occupied && P->Holders.empty()) {
+      P->Spans.reset();
+      P->Holders.reset();
+      P.markUnused();
+    }
+  });
+  tick(T);
+}
+
+} // namespace racewindow

@@ -1,0 +1,55 @@
+#include "detect/Miss.h"
+
+#include "detect/Check.h"
+#include "detect/Observers.h"
+
+using namespace racewindow;
+
+namespace {
+
+void checkMember(Thread &T, Address Lowest, const SiteAccess &Member,
+                 Warmth Is) {
+  const CheckedAccess Access = {
+      Member.Site, {Member.Kind, Lowest + Member.Offset, Member.Size}, Is};
+  forEachPiece(Access.Info.At, Member.Size, [&](Address At, size_t Size) {
+    if (Is != Warmth::Logged ||
+        !passesFilters(*T.Home->Log, At, Size, Member.Kind))
+      checkPiece(T, Access, At, Size);
+  });
+}
+
+[[gnu::noinline]] void checkMembers(Address At, abi::Site &Site) {
+  if (isPassingThrough())
+    return;
+  // Taken before the scope, which may give an unknown thread its log.
+  FastState &State = *__racewindow_state;
+  const bool IsLogged =
+      isLogging(State) && tagOf(wordAt(State, State.Position - 1));
+  const RuntimeScope Scope;
+  Thread &T = Scope.thread();
+  if (T.IgnoredAccesses)
+    return;
+  Warmth Is = Warmth::Logged;
+  if (!IsLogged)
+    Is = countRun(Site) ? Warmth::Frequent : Warmth::Cold;
+  for (const abi::SiteMember &Each : membersOf(Site)) {
+    const SiteAccess Member = SiteAccess::of(Each);
+    if (IsObserved) [[unlikely]]
+      notifyAccess(T, {Member.Site, At + Member.Offset, Member.Size,
+                       Member.Kind, true, Site.IsMerged != 0});
+    if (isChecking(T))
+      checkMember(T, At, Member, Is);
+  }
+}
+
+} // namespace
+
+void racewindowHandleMiss(Address At, abi::Site &Site) {
+  const HotSite &Hot = HotSites[tagOf(loadShared(Site.Word))];
+  const abi::Gate &Gate = gateAt(*__racewindow_state, At);
+  if (loadShared(Hot.Written ? Gate.WriteKey : Gate.ReadKey) == grantsKey(At) &&
+      Hot.Span && (At % PageSize) + Hot.Span <= PageSize &&
+      passesGrants(At, Hot.Span, Hot.Touched, Hot.Written, false))
+    return;
+  checkMembers(At, Site);
+}

@@ -1,0 +1,129 @@
+// All that the detector knows of one page of the program's memory, and the
+// table that finds it by address.
+#ifndef RACEWINDOW_DETECT_PAGE_H
+#define RACEWINDOW_DETECT_PAGE_H
+
+#include "detect/Record.h"
+#include "support/SpinLock.h"
+
+namespace racewindow {
+
+struct BlockGrants;
+struct SyncObject;
+
+/// A thread that may leave accesses to the page in its log alone.
+struct Holder {
+  enum class Right : uint8_t {
+    Grants, ///< Those that the blocks' grants allow.
+    Read,   ///< Any read.
+    Write,  ///< Any access.
+  };
+
+  uint64_t Since; ///< The log position of the first such access.
+  uint16_t Slot;
+  Right May;
+};
+
+/// The holders of a page are one writer, some readers, or some users of grants.
+struct alignas(64) Page {
+  SpinLock Lock; ///< Guards the rest, and changes to the page's links.
+
+  /// Each step doubles the Heat that earns a gate.
+  uint8_t Penalty;
+  uint16_t Heat;
+  uint16_t LastSlot;
+  bool LastWasWrite;
+  bool IsUsed;
+
+  Mask BusyBlocks; ///< Exactly those with cells or grants.
+  Mask Occupied;   ///< At least those with cells, grants, spans or objects.
+
+  Vector<Cell> *Blocks; ///< The windows of all blocks, or null if none is busy.
+  Vector<Span> Spans;
+  Vector<Holder> Holders;
+};
+static_assert(sizeof(Page) == 64);
+
+/// A page's hash table of synchronization objects.
+struct SyncLinks {
+  SyncObject **Buckets;
+  Mask Blocks;      ///< Those that have an object.
+  uint32_t Version; ///< Odd while objects are unlinked.
+  uint16_t BucketMask;
+  uint16_t Count;
+};
+
+/// The pages of one GiB. What is read without a lock is kept apart from the
+/// Pages, so that taking a lock does not disturb those readers' caches.
+struct Region {
+  static constexpr unsigned Shift = 30;
+  static constexpr size_t PageCount = size_t{1} << (Shift - PageShift);
+
+  static size_t indexOf(Address At) { return (At >> PageShift) % PageCount; }
+
+  Page Pages[PageCount];
+  BlockGrants *Grants[PageCount];
+  SyncLinks Syncs[PageCount];
+  Mask Used[PageCount / 64]; ///< The pages that were ever locked.
+};
+
+constexpr unsigned AddressBits = 64 - abi::TagBits;
+constexpr size_t RegionCount = size_t{1} << (AddressBits - Region::Shift);
+
+[[gnu::visibility("hidden")]] extern Region *Regions[RegionCount];
+
+RW_INLINE Region *findRegion(Address At) {
+  return loadShared(Regions[(At >> Region::Shift) % RegionCount]);
+}
+
+/// Holds the lock of the page around an address.
+class LockedPage {
+public:
+  RW_INLINE explicit LockedPage(Address At) : Base(pageBase(At)) {
+    Home = findRegion(At);
+    if (!Home) [[unlikely]]
+      Home = &createRegion(At);
+    Held = &Home->Pages[Region::indexOf(At)];
+    Held->Lock.lock();
+    if (!Held->IsUsed) [[unlikely]]
+      markUsed();
+  }
+  RW_INLINE ~LockedPage() { Held->Lock.unlock(); }
+  LockedPage(const LockedPage &) = delete;
+  LockedPage &operator=(const LockedPage &) = delete;
+
+  Page *operator->() const { return Held; }
+  Address base() const { return Base; }
+  BlockGrants *&grants() const { return Home->Grants[Region::indexOf(Base)]; }
+  SyncLinks &syncs() const { return Home->Syncs[Region::indexOf(Base)]; }
+
+  /// For a page that holds nothing any more.
+  void markUnused();
+
+private:
+  static Region &createRegion(Address At);
+  void markUsed();
+
+  Address Base;
+  Region *Home;
+  Page *Held;
+};
+
+/// The first used page's base at or after that of \p At, or \p End if there is
+/// none below it. Skips unused memory quickly.
+Address nextUsedPage(Address At, Address End);
+
+/// Like forEachPiece, for the used pages alone.
+template <typename Visitor>
+void forEachUsedPiece(Address At, size_t Size, Visitor Visit) {
+  const Address End = At + Size;
+  for (Address Base = nextUsedPage(At, End); Base < End;
+       Base = nextUsedPage(Base + PageSize, End)) {
+    const Address From = std::max(At, Base);
+    Visit(From, std::min(End, Base + PageSize) - From);
+  }
+}
+
+} // namespace racewindow
+
+#endif

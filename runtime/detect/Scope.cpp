@@ -1,0 +1,159 @@
+#include "detect/Scope.h"
+
+#include "detect/Slot.h"
+#include "support/HashMap.h"
+#include "support/Syscall.h"
+
+#include <cpuid.h>
+#include <linux/membarrier.h>
+
+namespace racewindow {
+namespace {
+
+uint64_t UnknownFrame;
+
+/// Held from stopWorld until the world resumes, as is HostsLock.
+SpinLock StopLock;
+const Host *Stopper;
+
+SpinLock HostsLock;
+Immortal<HashMap<const Host *>> Hosts;
+
+bool areOthersOutside() {
+  bool AreOutside = true;
+  Hosts->forEach([&](uint64_t, const Host *Other) {
+    AreOutside &= Other == &ThisHost || !loadShared(Other->Busy);
+  });
+  return AreOutside;
+}
+
+} // namespace
+
+constinit ClosedState UnknownState(&UnknownFrame);
+RW_THREAD_LOCAL Host ThisHost;
+[[gnu::weak]] DetectorCallbacks Callbacks;
+bool RuntimeScope::IsWorldStopped;
+
+void RuntimeScope::enterSlowly() {
+  if (ThisHost.Busy > 1)
+    return;
+  if (!ThisHost.Current) {
+    const Guard Hold(HostsLock);
+    (*Hosts)[addressOf(&ThisHost)] = &ThisHost;
+  }
+  while (loadShared(IsWorldStopped) && loadShared(Stopper) != &ThisHost) {
+    storeShared(ThisHost.Busy, 0);
+    for (unsigned Round = 0; loadShared(IsWorldStopped); ++Round)
+      backOff(Round);
+    __atomic_store_n(&ThisHost.Busy, 1, __ATOMIC_SEQ_CST);
+  }
+  if (!ThisHost.Current)
+    callWithVectorsSaved(Callbacks.OnUnknownThread);
+}
+
+void RuntimeScope::leaveSlowly() {
+  if (!ThisHost.Busy && std::exchange(ThisHost.HasDeferredSignal, false))
+    callWithVectorsSaved(Callbacks.OnDeferredSignal);
+}
+
+void RuntimeScope::stopWorld() {
+  StopLock.lock();
+  storeShared(Stopper, &ThisHost);
+  __atomic_store_n(&IsWorldStopped, true, __ATOMIC_SEQ_CST);
+  // Stands in for the fence that a scope leaves out between Busy and the flag.
+  if (Hosts->size() > 1) {
+    rawSyscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0);
+    rawSyscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0);
+  }
+  for (unsigned Round = 0;; ++Round) {
+    HostsLock.lock();
+    if (areOthersOutside())
+      return;
+    HostsLock.unlock();
+    backOff(Round);
+  }
+}
+
+void RuntimeScope::resumeWorld() {
+  storeShared(IsWorldStopped, false);
+  storeShared(Stopper, nullptr);
+  HostsLock.unlock();
+  StopLock.unlock();
+}
+
+void RuntimeScope::resumeWorldInChild() {
+  Hosts->clear();
+  (*Hosts)[addressOf(&ThisHost)] = &ThisHost;
+  resumeWorld();
+}
+
+void selectState(Thread &T) {
+  Slot &Home = *T.Home;
+  const bool IsClosed = ThisHost.HandlerDepth || T.IgnoredAccesses;
+  FastState *Wanted = IsClosed ? &Home.Closed.State : Home.Log;
+  FastState *Old = std::exchange(__racewindow_state, Wanted);
+  if (Old == Home.Log && IsClosed) {
+    Wanted->Depth = Old->Depth;
+  } else if (Old == &Home.Closed.State && !IsClosed) {
+    Wanted->Depth = Old->Depth;
+    append(*Wanted, logWord(Wanted->Depth, abi::DepthTag));
+  }
+}
+
+void switchToThread(Thread &T) {
+  ThisHost.Current = &T;
+  selectState(T);
+}
+
+void leaveSystemThread() {
+  __racewindow_state = &UnknownState.State;
+  {
+    const Guard Hold(HostsLock);
+    Hosts->erase(addressOf(&ThisHost));
+    flushAllocatorCache();
+  }
+  ++ThisHost.Busy;
+}
+
+void enterSignalHandler() {
+  const RuntimeScope Scope;
+  ++ThisHost.HandlerDepth;
+  selectState(Scope.thread());
+}
+
+void leaveSignalHandler() {
+  const RuntimeScope Scope;
+  // Not selectState, which would append to the log.
+  Thread &T = Scope.thread();
+  if (!--ThisHost.HandlerDepth && !T.IgnoredAccesses)
+    __racewindow_state = T.Home->Log;
+}
+
+void callWithVectorsSaved(void (*Function)(void *), void *Argument) {
+  // x87, SSE, AVX and AVX-512; tiles are never live across instrumented code.
+  constexpr uint32_t Components = 0xe7;
+  constexpr size_t HeaderWord = 512 / 8;
+  alignas(64) uint64_t Area[2688 / 8];
+  static int HasXsave = -1;
+  if (loadShared(HasXsave) < 0) {
+    unsigned Eax = 0, Ebx = 0, Ecx = 0, Edx = 0;
+    __get_cpuid(1, &Eax, &Ebx, &Ecx, &Edx);
+    storeShared(HasXsave, (Ecx & bit_OSXSAVE) != 0);
+  }
+  if (!HasXsave) {
+    asm volatile("fxsave64 %0" : "=m"(Area));
+    Function(Argument);
+    asm volatile("fxrstor64 %0" : : "m"(Area));
+    return;
+  }
+  for (size_t I = 0; I < 8; ++I)
+    Area[HeaderWord + I] = 0;
+  asm volatile("xsave64 %0" : "+m"(Area) : "a"(Components), "d"(0));
+  Function(Argument);
+  asm volatile("xrstor64 %0" : : "m"(Area), "a"(Components), "d"(0));
+}
+
+} // namespace racewindow
+
+RW_THREAD_LOCAL racewindow::abi::FastState *__racewindow_state =
+    &racewindow::UnknownState.State;

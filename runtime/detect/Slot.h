@@ -1,0 +1,110 @@
+// The state that outlives a thread and passes to the next one with its SlotId:
+// the log, the gates and the clock. Time in a slot never restarts.
+#ifndef RACEWINDOW_DETECT_SLOT_H
+#define RACEWINDOW_DETECT_SLOT_H
+
+#include "detect/Log.h"
+#include "detect/Scope.h"
+#include "support/SpinLock.h"
+
+namespace racewindow {
+
+struct ChunkIndex;
+struct SyncObject;
+
+/// A state whose gates never open and whose log holds one word.
+struct ClosedState {
+  uint64_t Ring[8];
+  FastState State;
+  abi::Gate Only;
+
+  constexpr explicit ClosedState(uint64_t *Frames)
+      : Ring(), State{0, ~uint64_t{0}, 0, 0, 0, Frames, 0}, Only() {}
+};
+
+/// Bytes of one block that the thread has recorded exactly at one time.
+struct RecentAccess {
+  Address Block;
+  Epoch When;
+  Mask Read;
+  Mask Written;
+};
+
+/// A race that was found under a page's lock and is reported after it.
+struct PendingRace {
+  Record Earlier;
+  Address At;   ///< The first byte in dispute.
+  Extent Known; ///< The earlier access's bytes around it.
+};
+
+struct Incarnation {
+  Time Start;
+  ThreadInfo Info;
+};
+
+struct Slot {
+  Thread Occupant;
+  FastState *Log = nullptr;
+
+  /// For each page, by its low bits: lock-free accesses since it last changed
+  /// hands or was considered for a gate.
+  uint8_t Hits[1024] = {};
+
+  RecentAccess Recent[64] = {};
+  Vector<PendingRace> Races;
+
+  SyncObject *SpareSyncs = nullptr;
+  uint32_t SpareSyncCount = 0;
+
+  /// Stands in for Log in signal handlers and while accesses are ignored.
+  ClosedState Closed{nullptr};
+
+  SpinLock IndexLock;
+  ChunkIndex *Index = nullptr;
+
+  /// The threads that have had this slot, oldest first.
+  Vector<Incarnation> Past;
+};
+
+Slot &slotAt(SlotId Id);
+
+/// The thread that had the epoch's slot at its time.
+ThreadInfo threadAt(Epoch When);
+
+constexpr Time MaxTime = (Time{1} << (64 - abi::TagBits)) - 1;
+[[noreturn]] void stopAtMaxTime();
+
+/// Moves the time of \p T, the current thread or one not running, forward.
+RW_INLINE void advanceTime(Thread &T, Time To) {
+  if (To >= MaxTime) [[unlikely]]
+    stopAtMaxTime();
+  const SlotId Id = T.Now.slot();
+  T.Now = Epoch(Id, To);
+  T.Clock.set(Id, To);
+  // The log then keeps an older time, which can hide a race but not invent one.
+  if (ThisHost.HandlerDepth && &T == ThisHost.Current) [[unlikely]]
+    return;
+  FastState &Log = *T.Home->Log;
+  append(Log, logWord(Log.Time, TimeTag));
+  storeShared(Log.Time, To);
+}
+
+RW_INLINE void tick(Thread &T) { advanceTime(T, T.Now.time() + 1); }
+
+/// Teaches \p T what \p Other knows.
+RW_INLINE void learn(Thread &T, const VectorClock &Other) {
+  const Time Latest = T.Clock.join(Other);
+  T.ClockVersion += Latest != 0;
+  if (Latest >= T.Now.time())
+    advanceTime(T, Latest + 1);
+}
+
+/// Points __racewindow_state at the log or the closed state, as is due.
+void selectState(Thread &T);
+
+/// The state of system threads that have no Thread.
+[[gnu::visibility("hidden")]] extern ClosedState UnknownState;
+
+} // namespace racewindow
+
+#endif

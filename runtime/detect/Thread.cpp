@@ -1,0 +1,172 @@
+#include "detect/Thread.h"
+
+#include "detect/Gates.h"
+#include "detect/Heat.h"
+#include "detect/Slot.h"
+#include "detect/Tuning.h"
+#include "support/Fatal.h"
+
+namespace racewindow {
+
+Tuning Tuned;
+
+namespace {
+
+/// The highest id is left for epochs that no clock covers.
+constexpr SlotId SlotLimit = (SlotId{1} << SlotBits) - 1;
+
+/// Taking the slot of a thread that the creator knows nothing of orders the two
+/// and so can hide a race. It is done only once this many such slots wait.
+constexpr size_t MaxIdleSlots = 256;
+
+/// Of the idle slots, only the newest keep their logs.
+constexpr size_t MaxIdleLogs = 16;
+
+constexpr size_t MaxIncarnations = 4096;
+
+SpinLock SlotsLock;
+Slot *Slots[SlotLimit];
+SlotId SlotCount;
+ThreadNumber ThreadCount;
+Immortal<Vector<Slot *>> Idle; // Oldest first.
+
+// A slot's tables are one mapping: the frames, the ring, the state, the gates.
+size_t frameCount() { return std::max<size_t>(2 * Tuned.Gates, 16384); }
+size_t bytesBeforeState() {
+  return (frameCount() + Tuned.LogWords) * sizeof(uint64_t);
+}
+size_t tableBytes() {
+  return bytesBeforeState() + sizeof(FastState) +
+         (Tuned.Gates * sizeof(abi::Gate));
+}
+
+Slot &createSlot() {
+  if (SlotCount == SlotLimit)
+    fatal({"more than 65,535 threads and fibers are alive or not yet joined"});
+  auto *Tables = static_cast<uint64_t *>(mapMemory(tableBytes()));
+  Slot &New = *create<Slot>();
+  New.Log = new (Tables + (bytesBeforeState() / sizeof(uint64_t))) FastState{
+      .Position = 0,
+      .RingMask = ~uint64_t{Tuned.LogWords - 1},
+      .Time = 0,
+      .GateMask = (Tuned.Gates - 1) << abi::GateShift,
+      .Depth = 0,
+      .Frames = Tables,
+      .FrameMask = static_cast<uint32_t>(frameCount() - 1),
+  };
+  New.Closed.State.Frames = New.Log->Frames;
+  New.Closed.State.FrameMask = New.Log->FrameMask;
+  New.Occupant.Home = &New;
+  New.Occupant.Now = Epoch(SlotCount, 0);
+  storeShared(Slots[SlotCount++], &New);
+  return New;
+}
+
+Slot &takeSlot(const Thread *Parent) {
+  Slot **Choice = Idle->size() >= MaxIdleSlots ? Idle->begin() : nullptr;
+  for (Slot *&Candidate : *Idle)
+    if (Parent && Parent->Clock.covers(Candidate->Occupant.Now))
+      Choice = &Candidate;
+  if (!Choice)
+    return createSlot();
+  Slot *Taken = *Choice;
+  Idle->removeIf([&](const Slot *Other) { return Other == Taken; });
+  return *Taken;
+}
+
+/// Gives back all the tables' memory but the page of the state. Zeros are
+/// ignored words and closed gates.
+void discardTables(const Slot &Unused) {
+  const Address Start = addressOf(Unused.Log->Frames);
+  const Address StatePage = pageBase(addressOf(Unused.Log));
+  const Address End = roundUp(Start + tableBytes(), PageSize);
+  discardMemory(pointerTo<void>(Start), StatePage - Start);
+  discardMemory(pointerTo<void>(StatePage + PageSize),
+                End - StatePage - PageSize);
+  for (Address At = StatePage; At < addressOf(Unused.Log); At += 8)
+    storeShared(*pointerTo<uint64_t>(At), 0);
+}
+
+void rememberIncarnation(Slot &Home) {
+  Vector<Incarnation> &Past = Home.Past;
+  if (Past.size() == MaxIncarnations) {
+    const Time Keep = Past[MaxIncarnations / 2].Start;
+    Past.removeIf([&](const Incarnation &Old) { return Old.Start < Keep; });
+  }
+  Past.push({Home.Occupant.Now.time(), Home.Occupant.Info});
+}
+
+} // namespace
+
+Slot &slotAt(SlotId Id) { return *loadShared(Slots[Id]); }
+
+ThreadInfo threadAt(Epoch When) {
+  const Guard Hold(SlotsLock);
+  const Vector<Incarnation> &Past = slotAt(When.slot()).Past;
+  for (size_t I = Past.size(); I--;)
+    if (Past[I].Start <= When.time())
+      return Past[I].Info;
+  return {};
+}
+
+void stopAtMaxTime() {
+  fatal({"the program has synchronized more than 2^47 times in a row"});
+}
+
+Thread &createThread(Thread *Parent, StackId CreatedAt) {
+  // What was hot while nothing could race says little about what follows.
+  if (Parent && loadShared(ThreadCount) == 1) {
+    coolDown();
+    forgetHolders();
+  }
+  const Guard Hold(SlotsLock);
+  Slot &Home = takeSlot(Parent);
+  Thread &T = Home.Occupant;
+  T.Observed.clear();
+  T.Fenced.clear();
+  T.IgnoredAccesses = T.IgnoredSync = 0;
+  T.Info = {ThreadCount, Parent ? Parent->Info.Number : UnknownThread,
+            CreatedAt};
+  storeShared(ThreadCount, ThreadCount + 1);
+  Home.Log->Depth = 0;
+  append(*Home.Log, logWord(0, abi::DepthTag));
+  setHeldLocks(T, EmptyChain);
+  tick(T);
+  if (Parent) {
+    learn(T, Parent->Clock);
+    tick(*Parent);
+  }
+  rememberIncarnation(Home);
+  return T;
+}
+
+void joinThread(Thread &Joiner, Thread &Ended) { learn(Joiner, Ended.Clock); }
+
+void retireThread(Thread &T) {
+  const Guard Hold(SlotsLock);
+  Idle->push(T.Home);
+  if (Idle->size() > MaxIdleLogs)
+    discardTables(*(*Idle)[Idle->size() - MaxIdleLogs - 1]);
+}
+
+void nameThread(Thread &T, const char *Name) {
+  const Guard Hold(SlotsLock);
+  size_t Length = 0;
+  for (; Name[Length] && Length + 1 < sizeof T.Info.Name; ++Length)
+    T.Info.Name[Length] = Name[Length];
+  T.Info.Name[Length] = '\0';
+  T.Home->Past.back().Info = T.Info;
+}
+
+void ignoreAccesses(Thread &T, int Change) {
+  T.IgnoredAccesses += Change;
+  selectState(T);
+}
+
+void setHeldLocks(Thread &T, LockSetId Locks) {
+  const uint64_t Old = std::exchange(T.Locks, Locks);
+  if (!ThisHost.HandlerDepth)
+    append(*T.Home->Log, logWord((Old << ChainIdBits) | Locks, LocksTag));
+}
+
+} // namespace racewindow
