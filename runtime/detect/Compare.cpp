@@ -31,7 +31,7 @@ private:
     if (IsObserved) [[unlikely]]
       noteCommunication(Old);
     if (!T.Clock.covers(Old.When)) {
-      if (!conflicts(Kind, OldKind))
+      if (!conflicts(Kind, OldKind) || Old.isSilent())
         return Verdict::Keep;
       return Old.isSummary() ? Verdict::Recall : Verdict::Race;
     }
@@ -127,7 +127,8 @@ private:
   }
 
   [[gnu::noinline]] void noteCommunication(const Record &Old) const {
-    if (Old.When.slot() != T.Now.slot() && conflicts(Kind, Old.kind()))
+    if (Old.When.slot() != T.Now.slot() && conflicts(Kind, Old.kind()) &&
+        !Old.isSilent())
       notifyCommunication(T, P.base() + Bytes.Begin, chainHead(New.stack()),
                           chainHead(Old.stack()));
   }

@@ -1,7 +1,5 @@
 #include "detect/Heat.h"
 
-#include "detect/Observers.h"
-#include "detect/Tuning.h"
 #include "support/SpinLock.h"
 #include "support/Syscall.h"
 
@@ -22,8 +20,6 @@ SpinLock TagsLock;
 uint64_t NextTag = FirstSiteTag;
 Immortal<Vector<abi::Site *>> Heated;
 bool AreCallsCounted;
-
-bool mayTurnHot() { return !Tuned.Exact && !IsObserved; }
 
 bool hasRunOften(uint16_t &Runs) {
   const unsigned Count = loadShared(Runs);

@@ -4,6 +4,8 @@
 #define RACEWINDOW_DETECT_HEAT_H
 
 #include "detect/Log.h"
+#include "detect/Observers.h"
+#include "detect/Tuning.h"
 
 namespace racewindow {
 
@@ -46,6 +48,8 @@ constexpr uint16_t HotRuns = UINT16_MAX;
 RW_INLINE bool isHotCall(Pc Caller) {
   return loadShared(CallRuns[static_cast<uint16_t>(Caller)]) == HotRuns;
 }
+
+inline bool mayTurnHot() { return !Tuned.Exact && !IsObserved; }
 
 /// These count one run of cold code, and return whether it has run often. Such
 /// code turns hot, unless the run is exact or observed.

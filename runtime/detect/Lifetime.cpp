@@ -48,7 +48,7 @@ RW_INLINE bool allocateThroughGate(Thread &T, Pc Caller, Address At,
                                        Address At, size_t Size) {
   constexpr AccessKind Kind = AccessKind::Allocate;
   const Extent Bytes = Extent::of(At, Size);
-  const StackId Stack = currentStack(Access.Site);
+  const StackId Stack = Access.Site ? currentStack(Access.Site) : EmptyChain;
   const LockedPage P(At);
   if (Bytes == WholePage)
     dropHolders(T, P);
@@ -62,6 +62,24 @@ RW_INLINE bool allocateThroughGate(Thread &T, Pc Caller, Address At,
     warmPage(T, P, Kind, 1);
 }
 
+RW_INLINE void allocatePiece(Thread &T, const CheckedAccess &Access, Address At,
+                             size_t Size) {
+  if (Access.Is != Warmth::Logged ||
+      !allocateThroughGate(T, Access.Site, At, Size))
+    allocateExactly(T, Access, At, Size);
+}
+
+void forgetPage(Thread &T, Address Base) {
+  LockedPage P(Base);
+  dropHolders(T, P);
+  clear(T, P, WholePage);
+  if (P->Holders.empty()) {
+    P->Spans.reset();
+    P->Holders.reset();
+    P.markUnused();
+  }
+}
+
 [[gnu::noinline]] void allocateSlowly(Thread &T, Pc Caller, Address At,
                                       size_t Size) {
   size_t Recorded = isChecking(T) ? Size : 0;
@@ -72,9 +90,7 @@ RW_INLINE bool allocateThroughGate(Thread &T, Pc Caller, Address At,
   const CheckedAccess Access = {
       Caller, {AccessKind::Allocate, At, Size}, warmthOfCall(Caller)};
   forEachPiece(At, Recorded, [&](Address Piece, size_t PieceSize) {
-    if (Access.Is != Warmth::Logged ||
-        !allocateThroughGate(T, Caller, Piece, PieceSize))
-      allocateExactly(T, Access, Piece, PieceSize);
+    allocatePiece(T, Access, Piece, PieceSize);
   });
 }
 
@@ -98,12 +114,11 @@ RW_INLINE bool allocateThroughGate(Thread &T, Pc Caller, Address At,
 } // namespace
 
 void noteAllocation(Thread &T, Pc Caller, Address At, size_t Size) {
-  if (!canCheckQuickly(Caller, At, Size))
+  if (canCheckQuickly(Caller, At, Size))
+    allocatePiece(T, {Caller, {AccessKind::Allocate, At, Size}, Warmth::Logged},
+                  At, Size);
+  else
     allocateSlowly(T, Caller, At, Size);
-  else if (!allocateThroughGate(T, Caller, At, Size))
-    allocateExactly(T,
-                    {Caller, {AccessKind::Allocate, At, Size}, Warmth::Logged},
-                    At, Size);
 }
 
 void noteFree(Thread &T, Pc Caller, Address At, size_t Size) {
@@ -112,20 +127,20 @@ void noteFree(Thread &T, Pc Caller, Address At, size_t Size) {
 }
 
 void forgetMemory(Thread &T, Address At, size_t Size) {
+  const bool IsLogged = isLogging(*__racewindow_state) && mayTurnHot();
+  const CheckedAccess Silent = {0,
+                                {AccessKind::Allocate, At, Size},
+                                IsLogged ? Warmth::Logged : Warmth::Cold};
+  if (Size <= PageSize - (At % PageSize) && Size < PageSize) {
+    if (Size)
+      allocatePiece(T, Silent, At, Size);
+    return;
+  }
   forEachUsedPiece(At, Size, [&](Address Piece, size_t Length) {
-    const Extent Bytes = Extent::of(Piece, Length);
-    LockedPage P(Piece);
-    // No record marks the new beginning, so no holder may reach back past it.
-    if (Bytes == WholePage)
-      dropHolders(T, P);
+    if (Length < PageSize)
+      allocatePiece(T, Silent, Piece, Length);
     else
-      evictHolders(P);
-    clear(T, P, Bytes);
-    if (!P->Occupied && P->Holders.empty()) {
-      P->Spans.reset();
-      P->Holders.reset();
-      P.markUnused();
-    }
+      forgetPage(T, Piece);
   });
   tick(T);
 }

@@ -68,8 +68,9 @@ private:
       // The rest of the stack is rebuilt only if it comes to a report.
       if (!Found)
         Found = Record::access({Limit.slot(), Access.At}, Access.Kind,
-                               extendChain(LostChain, Access.Site), LostChain,
-                               Access.Size);
+                               Access.Site ? extendChain(LostChain, Access.Site)
+                                           : EmptyChain,
+                               LostChain, Access.Size);
       for (Bytes &= ~bytesKnown(Block, *Found); Bytes;
            Bytes &= ~lowestRun(Bytes)) {
         const Extent Next = Extent::ofRun(Block, lowestRun(Bytes));

@@ -117,6 +117,10 @@ public:
 
   AccessKind kind() const { return AccessKind(Bits & (SummaryBit - 1)); }
   bool isSummary() const { return Bits & SummaryBit; }
+
+  /// An allocation with no stack only marks where an object's history begins.
+  bool isSilent() const { return !isSummary() && stack() == EmptyChain; }
+
   uint64_t since() const { return Bits >> DetailShift; }
   StackId stack() const { return (Bits >> DetailShift) & ChainMask; }
   LockSetId locks() const {
