@@ -1,0 +1,124 @@
+#include "Instrument.h"
+
+#include "Compat.h"
+#include "choose/Collect.h"
+#include "choose/Grouping.h"
+#include "emit/Atomics.h"
+#include "emit/HookCalls.h"
+#include "emit/Probes.h"
+#include "start/Attach.h"
+
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/IR/AttributeMask.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Transforms/Utils/Local.h"
+
+using namespace llvm;
+
+namespace racewindow {
+
+constexpr StringLiteral DoneFlag = "racewindow.instrumented";
+
+static bool canInstrument(const Function &F) {
+  return !F.isDeclaration() && !F.hasFnAttribute(Attribute::Naked) &&
+         !F.hasFnAttribute(Attribute::DisableSanitizerInstrumentation);
+}
+
+static Plan choose(Function &F, bool MayMerge, Privacy &Private,
+                   const Synchronization &Sync) {
+  Plan Chosen;
+  if (!F.hasFnAttribute(Attribute::SanitizeThread))
+    return Chosen;
+  std::vector<Access> Accesses = collectAccesses(F, Private, Chosen);
+  groupIntoSites(Accesses, MayMerge, Sync, Chosen);
+  return Chosen;
+}
+
+/// Any function may now be instrumented or intercepted, and so write to the
+/// log, whatever was declared or inferred about it.
+static void forgetCallEffects(Function &F, const TargetLibraryInfo &Library) {
+  AttributeMask Stale;
+  for (auto Kind :
+       {Attribute::Memory, Attribute::NoSync, Attribute::Speculatable})
+    Stale.addAttribute(Kind);
+  F.removeFnAttrs(Stale);
+  for (Instruction &I : instructions(F)) {
+    auto *Call = dyn_cast<CallBase>(&I);
+    if (!Call || isa<IntrinsicInst>(Call) || Call->isInlineAsm())
+      continue;
+    LibFunc Known{};
+    if (Call->doesNotAccessMemory() && Library.getLibFunc(*Call, Known))
+      continue;
+    // The back end would expand memcmp and its kin out of the runtime's sight.
+    if (auto *Plain = dyn_cast<CallInst>(Call))
+      maybeMarkSanitizerLibraryCallNoBuiltin(Plain, &Library);
+    Call->removeFnAttrs(Stale);
+    if (Function *Callee = Call->getCalledFunction())
+      Callee->removeFnAttrs(Stale);
+  }
+}
+
+/// Under -fsanitize=thread, ThreadSanitizer's passes run next. This leaves them
+/// nothing to do.
+static void disarmThreadSanitizer(Module &M) {
+  if (!M.getFunction("tsan.module_ctor"))
+    createEmptyFunction(M, "tsan.module_ctor", GlobalValue::PrivateLinkage);
+  for (Function &F : M) {
+    if (F.isDeclaration())
+      continue;
+    F.removeFnAttr(Attribute::SanitizeThread);
+    F.addFnAttr(Attribute::DisableSanitizerInstrumentation);
+  }
+}
+
+PreservedAnalyses InstrumentPass::run(Module &M,
+                                      ModuleAnalysisManager &Analyses) const {
+  if (M.getModuleFlag(DoneFlag))
+    return PreservedAnalyses::all();
+  Triple Target = compat::targetOf(M);
+  if (Target.getArch() != Triple::x86_64 || !Target.isOSLinux() ||
+      Target.isX32()) {
+    M.getContext().emitError("RaceWindow supports x86-64 Linux, not '" +
+                             Target.str() + "'");
+    return PreservedAnalyses::all();
+  }
+  M.addModuleFlag(Module::Max, DoneFlag, 1);
+  auto &FunctionAnalyses =
+      Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
+
+  std::vector<Function *> Functions;
+  for (Function &F : M)
+    if (canInstrument(F))
+      Functions.push_back(&F);
+
+  for (Function *F : Functions) {
+    lowerAtomics(*F);
+    FunctionAnalyses.invalidate(*F, PreservedAnalyses::none());
+  }
+
+  // Every choice is made before any check is added, since a check lets its
+  // pointer escape and looks like synchronization.
+  bool KeepAll = sys::Process::GetEnv("RACEWINDOW_ALL_ACCESSES") == "1";
+  Privacy Private;
+  Synchronization Sync(M);
+  std::vector<Plan> Plans;
+  Plans.reserve(Functions.size());
+  for (Function *F : Functions)
+    Plans.push_back(
+        choose(*F, Optimize && !F->hasOptNone() && !KeepAll, Private, Sync));
+
+  for (auto [F, Chosen] : zip(Functions, Plans)) {
+    emitHookCalls(*F, Chosen);
+    forgetCallEffects(*F,
+                      FunctionAnalyses.getResult<TargetLibraryAnalysis>(*F));
+    emitProbes(*F, Chosen.Sites, Optimize && !F->hasOptNone(),
+               FunctionAnalyses);
+  }
+  if (!Functions.empty())
+    addAttachment(M);
+  disarmThreadSanitizer(M);
+  return PreservedAnalyses::none();
+}
+
+} // namespace racewindow

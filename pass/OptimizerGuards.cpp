@@ -1,0 +1,48 @@
+#include "OptimizerGuards.h"
+
+#include "llvm/IR/Module.h"
+#include "llvm/Support/CommandLine.h"
+
+using namespace llvm;
+
+namespace racewindow {
+
+/// The wrappers put an attribute on every function, because an ignore list may
+/// leave none with sanitize_thread.
+static bool showsFrontEndChoice(const Function &F) {
+  return F.hasFnAttribute(Attribute::SanitizeThread) ||
+         F.hasFnAttribute("racewindow-front-end");
+}
+
+PreservedAnalyses MarkFunctionsPass::run(Module &M, ModuleAnalysisManager &) {
+  if (any_of(M, showsFrontEndChoice))
+    return PreservedAnalyses::all();
+  for (Function &F : M)
+    if (!F.isDeclaration() &&
+        !F.hasFnAttribute(Attribute::DisableSanitizerInstrumentation))
+      F.addFnAttr(Attribute::SanitizeThread);
+  return PreservedAnalyses::none();
+}
+
+static void setLLVMOption(StringRef Name, StringRef Value) {
+  cl::Option *Option = cl::getRegisteredOptions().lookup(Name);
+  if (Option && Option->getNumOccurrences() == 0)
+    Option->addOccurrence(0, Name, Value);
+}
+
+void restrainOptimizer(PassInstrumentationCallbacks *Callbacks) {
+  // Loads a variable before a loop that may never touch it.
+  setLLVMOption("disable-licm-promotion", "true");
+  // Loads the gaps between the elements of a strided loop.
+  setLLVMOption("enable-interleaved-mem-accesses", "false");
+  // Otherwise an access that stands for two has no line at all.
+  setLLVMOption("pick-merged-source-locations", "true");
+  // Moves a callee's conditional load into its callers.
+  if (Callbacks)
+    Callbacks->registerShouldRunOptionalPassCallback(
+        [](StringRef Pass, const Any &) {
+          return Pass != "ArgumentPromotionPass";
+        });
+}
+
+} // namespace racewindow

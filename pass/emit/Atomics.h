@@ -1,0 +1,14 @@
+// Hands atomic operations, fences and locked assembly to the runtime.
+#ifndef RACEWINDOW_PASS_EMIT_ATOMICS_H
+#define RACEWINDOW_PASS_EMIT_ATOMICS_H
+
+#include "llvm/IR/Function.h"
+
+namespace racewindow {
+
+/// May change the control flow.
+void lowerAtomics(llvm::Function &F);
+
+} // namespace racewindow
+
+#endif

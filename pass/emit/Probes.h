@@ -1,0 +1,17 @@
+// Places a function's checks and frame updates, together called probes.
+#ifndef RACEWINDOW_PASS_EMIT_PROBES_H
+#define RACEWINDOW_PASS_EMIT_PROBES_H
+
+#include "choose/Plan.h"
+
+#include "llvm/IR/PassManager.h"
+
+namespace racewindow {
+
+/// Comes after every call has been added. Leaves the control flow alone.
+void emitProbes(llvm::Function &F, llvm::ArrayRef<Site> Sites, bool Optimize,
+                llvm::FunctionAnalysisManager &Analyses);
+
+} // namespace racewindow
+
+#endif

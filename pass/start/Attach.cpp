@@ -1,0 +1,122 @@
+#include "start/Attach.h"
+
+#include "abi/Abi.h"
+#include "emit/Assembly.h"
+#include "emit/Hook.h"
+#include "start/Launcher.h"
+
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
+
+using namespace llvm;
+
+namespace racewindow {
+
+Function *createEmptyFunction(Module &M, StringRef Name,
+                              GlobalValue::LinkageTypes Linkage) {
+  LLVMContext &Context = M.getContext();
+  Function *F = Function::Create(
+      FunctionType::get(Type::getVoidTy(Context), false), Linkage, Name, M);
+  F->setDoesNotThrow();
+  ReturnInst::Create(Context, BasicBlock::Create(Context, "", F));
+  return F;
+}
+
+/// Assembly names these symbols, so LTO must neither drop nor rename them.
+static void shareWithinLink(GlobalObject &Symbol) {
+  Module &M = *Symbol.getParent();
+  Symbol.setVisibility(GlobalValue::HiddenVisibility);
+  Symbol.setComdat(M.getOrInsertComdat(AttachModuleName));
+  appendToCompilerUsed(M, &Symbol);
+}
+
+/// Returns it with an empty entry block.
+static Function *createShared(Module &M, StringRef Name) {
+  Function *F = createEmptyFunction(M, Name, GlobalValue::LinkOnceODRLinkage);
+  F->front().front().eraseFromParent();
+  F->setUWTableKind(UWTableKind::Async);
+  F->addFnAttr(Attribute::NoInline);
+  shareWithinLink(*F);
+  return F;
+}
+
+static void callAssembly(IRBuilder<> &Builder, StringRef Code) {
+  Builder.CreateCall(InlineAsm::get(
+      FunctionType::get(Builder.getVoidTy(), false), Code, "", true));
+}
+
+static void defineStub(Module &M, const Stub &Code) {
+  Function *F = createShared(M, Code.Name);
+  F->addFnAttr(Attribute::Naked);
+  F->setAlignment(Align(32));
+  IRBuilder<> Builder(&F->front());
+  callAssembly(Builder, Code.Body);
+  Builder.CreateUnreachable();
+}
+
+/// Uses bare system calls: the program may have instrumented its own libc
+/// names.
+static void stopWithoutRuntime(IRBuilder<> &Builder) {
+  callAssembly(Builder, R"(leaq 7701f(%rip), %rsi
+movl $$7702f-7701f, %edx
+movl $$2, %edi
+movl $$1, %eax # write
+syscall
+movl $$231, %eax # exit_group
+syscall
+7701: .ascii "RaceWindow: this program has instrumented code but not the runtime. "
+.ascii "Link it with racewindow-cc, or put libracewindow.so in LD_PRELOAD.\n"
+7702:)");
+  Builder.CreateUnreachable();
+}
+
+/// Instrumented code that runs before the constructor calls this from assembly,
+/// with live registers and a stack of any alignment.
+static Function *defineAttach(Module &M, GlobalVariable &Offset) {
+  Function *F = createShared(M, AttachModuleName);
+  F->setCallingConv(CallingConv::PreserveAll);
+  F->addFnAttr("stackrealign");
+  auto NewBlock = [&] { return BasicBlock::Create(M.getContext(), "", F); };
+  BasicBlock *Attach = NewBlock();
+  BasicBlock *Missing = NewBlock();
+  BasicBlock *Launch = NewBlock();
+  BasicBlock *Stop = NewBlock();
+
+  IRBuilder<> Builder(&F->front());
+  Builder.CreateCondBr(Builder.CreateIsNull(declareHook(M, Hook::attach)),
+                       Missing, Attach);
+  Builder.SetInsertPoint(Attach);
+  Builder.CreateStore(
+      callHook(Builder, Hook::attach, Builder.getInt32(abi::Version)), &Offset);
+  Builder.CreateRetVoid();
+
+  Function *Launcher = declareLauncher(M);
+  Builder.SetInsertPoint(Missing);
+  Builder.CreateCondBr(Builder.CreateIsNull(Launcher), Stop, Launch);
+  Builder.SetInsertPoint(Launch);
+  Builder.CreateCall(Launcher);
+  Builder.CreateBr(Stop);
+  Builder.SetInsertPoint(Stop);
+  stopWithoutRuntime(Builder);
+  return F;
+}
+
+void addAttachment(Module &M) {
+  Type *Word = Type::getInt64Ty(M.getContext());
+  auto &Offset =
+      *cast<GlobalVariable>(M.getOrInsertGlobal(StateOffsetName, Word));
+  Offset.setLinkage(GlobalValue::LinkOnceODRLinkage);
+  Offset.setInitializer(ConstantInt::get(Word, 0));
+  shareWithinLink(Offset);
+
+  for (const Stub &Code : stubs())
+    defineStub(M, Code);
+  // Only the stubs' assembly names this hook, and it too must be weak.
+  M.appendModuleInlineAsm(".weak __racewindow_miss");
+
+  addLauncher(M);
+  Function *Attach = defineAttach(M, Offset);
+  appendToGlobalCtors(M, Attach, /*Priority=*/0, Attach);
+}
+
+} // namespace racewindow
