@@ -46,6 +46,9 @@ set(CMAKE_CXX_IMPLICIT_LINK_LIBRARIES "")
 target_link_libraries(racewindow-runtime PRIVATE racewindow-own-bytes)
 target_link_options(racewindow-runtime PRIVATE
   LINKER:-z,defs LINKER:-z,now LINKER:-z,nodelete)
+set(versions ${CMAKE_CURRENT_SOURCE_DIR}/intercept/Versions.map)
+target_link_options(racewindow-runtime PRIVATE LINKER:--version-script=${versions})
+set_target_properties(racewindow-runtime PROPERTIES LINK_DEPENDS ${versions})
 install(TARGETS racewindow-runtime LIBRARY DESTINATION lib)
 
 file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} include/*.h)

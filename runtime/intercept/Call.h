@@ -44,14 +44,16 @@ public:
   RW_INLINE Pc site() const { return Site; }
 
   RW_INLINE void access(const void *At, size_t Size, AccessKind Kind) const {
-    if (Site && At && Size)
+    if (Site && At)
       checkAccess(Site, addressOf(At), Size, Kind);
   }
   RW_INLINE void read(const void *At, size_t Size) const {
-    access(At, Size, AccessKind::Read);
+    if (Site && At)
+      checkRead(Site, At, Size);
   }
   RW_INLINE void write(const void *At, size_t Size) const {
-    access(At, Size, AccessKind::Write);
+    if (Site && At)
+      checkWrite(Site, At, Size);
   }
   template <typename T> RW_INLINE void read(const T *Object) const {
     read(static_cast<const void *>(Object), SizeOf<T>);
@@ -120,6 +122,9 @@ public:
     HasResult = true;
   }
 
+  template <typename T> RW_INLINE T argument(size_t Index) const {
+    return (T)Arguments[Index];
+  }
   template <typename T> RW_INLINE void replaceArgument(size_t Index, T Value) {
     Arguments[Index] = (Word)Value;
   }
@@ -143,6 +148,11 @@ private:
   Word Result = 0;
   bool HasResult = false;
 };
+
+/// The model that applies several others in turn.
+template <auto... Models> RW_INLINE void all(Call &C) {
+  (C.apply(Models), ...);
+}
 
 /// Whose calls a model describes.
 enum class Callers : uint8_t { Program, All };
@@ -168,5 +178,13 @@ template <auto Model, Callers Modelled> RW_INLINE Word runModel(Call C) {
 
 /// Intercepts Name with a model that matters for libraries' calls too.
 #define RW_MODEL(Name, ...) RW_MODEL_SYMBOL(Name, Name, All, __VA_ARGS__)
+
+/// The same for a function of a library that the program need not link.
+/// Exported only under its version there (see Versions.map), the symbol is
+/// found by the loader but not by the linker, so it never stands in for the
+/// library itself in a configure test, a static link or under --as-needed.
+#define RW_VERSIONED(Name, Version, Modelled, ...)                             \
+  RW_MODEL_SYMBOL(versioned_##Name, Name, Modelled, __VA_ARGS__)               \
+  asm(".symver versioned_" #Name ", " #Name "@" #Version ", remove");
 
 #endif

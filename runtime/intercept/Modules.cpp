@@ -33,6 +33,7 @@ ModuleEntry &freeEntry() {
 
 } // namespace
 
+RW_THREAD_LOCAL unsigned LoaderDepth;
 uint64_t CodePageCache[CodePageCacheSize];
 
 Module moduleAt(Address At) {
@@ -57,7 +58,9 @@ void addInstrumentedModule(Pc Inside) {
     return;
   const RuntimeScope Scope;
   const Module New = moduleAt(Inside);
-  forgetMemory(Scope.thread(), New.Start, New.End - New.Start);
+  // The loader maps it unseen, perhaps where another library was.
+  if (LoaderDepth)
+    forgetMemory(Scope.thread(), New.Start, New.End - New.Start);
   ModuleEntry &Entry = freeEntry();
   Entry.Span.Start = New.Start;
   storeShared(Entry.Span.End, New.End);

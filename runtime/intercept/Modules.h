@@ -20,6 +20,9 @@ struct Module {
 /// Empty if \p At is in none.
 Module moduleAt(Address At);
 
+/// How many calls of dlopen and dlclose this thread is inside.
+[[gnu::visibility("hidden")]] extern RW_THREAD_LOCAL unsigned LoaderDepth;
+
 /// Called as the module around \p Inside starts, before any of its code.
 void addInstrumentedModule(Pc Inside);
 

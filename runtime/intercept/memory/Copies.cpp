@@ -33,10 +33,8 @@ void clear(Call &C, void *To, size_t Size) { C.write(To, Size); }
 
 RW_INLINE void *copyForProgram(Pc Site, void *To, const void *From,
                                size_t Size) {
-  if (Size) {
-    checkAccess(Site, addressOf(From), Size, AccessKind::Read);
-    checkAccess(Site, addressOf(To), Size, AccessKind::Write);
-  }
+  checkRead(Site, From, Size, Origin::Instrumented);
+  checkWrite(Site, To, Size, Origin::Instrumented);
   return RW_REAL(memmove)(To, From, Size);
 }
 
@@ -76,7 +74,6 @@ void *__racewindow_memmove(void *To, const void *From, size_t Size) {
 }
 
 void *__racewindow_memset(void *To, int Byte, size_t Size) {
-  if (Size)
-    checkAccess(RW_CALLER_PC(), addressOf(To), Size, AccessKind::Write);
+  checkWrite(RW_CALLER_PC(), To, Size, Origin::Instrumented);
   return RW_REAL(memset)(To, Byte, Size);
 }

@@ -1,0 +1,34 @@
+// The happens-before edges that pass through the kernel: what is sent into a
+// channel happens before whatever follows a later receipt from it. There are
+// only so many, and two objects that share one merely order too much.
+#ifndef RACEWINDOW_INTERCEPT_IO_CHANNELS_H
+#define RACEWINDOW_INTERCEPT_IO_CHANNELS_H
+
+#include "support/Base.h"
+
+namespace racewindow {
+
+using ChannelId = uint16_t;
+
+/// Orders nothing.
+constexpr ChannelId NoChannel = 0;
+
+/// For sockets and terminals whose other end is unknown. It may be in this
+/// process, or in another that relays to this one.
+constexpr ChannelId CommonChannel = 1;
+
+/// The channel of an object that the kernel numbers, such as an inode.
+ChannelId channelNamed(uint64_t Space, uint64_t Number);
+
+ChannelId newChannel();
+
+// These are called outside a RuntimeScope.
+void sendInto(ChannelId Id);
+void receiveFrom(ChannelId Id);
+
+/// Receiving from \p Watcher receives from \p Watched too, from now on.
+void watchChannel(ChannelId Watcher, ChannelId Watched);
+
+} // namespace racewindow
+
+#endif

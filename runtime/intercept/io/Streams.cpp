@@ -1,0 +1,243 @@
+#include "intercept/io/Streams.h"
+
+#include "detect/Sync.h"
+#include "intercept/Effects.h"
+#include "intercept/io/Descriptors.h"
+
+namespace racewindow {
+namespace {
+
+// As for a descriptor, one field stands for the stream's being open.
+void useStream(Call &C, FILE *Stream) { C.read(&Stream->_fileno); }
+
+bool holds(const char *Cursor, const char *End, size_t Size) {
+  return Cursor < End && Size <= static_cast<size_t>(End - Cursor);
+}
+
+/// Stands for the stream of a function that takes none.
+constexpr size_t StandardInput = 6;
+constexpr size_t StandardOutput = 7;
+
+template <size_t Index> FILE *streamAt(Call &C) {
+  if constexpr (Index >= StandardInput)
+    return Index == StandardInput ? stdin : stdout;
+  else
+    return C.argument<FILE *>(Index);
+}
+
+/// The _unlocked functions change the stream as plain code would.
+template <size_t Index, auto Model> void unlocked(Call &C) {
+  if (FILE *Stream = streamAt<Index>(C))
+    C.write(&Stream->_IO_write_ptr);
+  C.apply(Model);
+}
+
+template <size_t Index> void putLetter(Call &C) {
+  putInto(C, streamAt<Index>(C), 1);
+}
+
+template <size_t Index> void putString(Call &C, const char *Text) {
+  const size_t Size = stringLength(Text) + 1;
+  C.read(Text, Size);
+  putInto(C, streamAt<Index>(C), Size);
+}
+
+void putItems(Call &C, const void *Items, size_t Size, size_t Count,
+              FILE *Stream) {
+  C.read(Items, Size * Count);
+  putInto(C, Stream, Size * Count);
+}
+
+void flush(Call &C, FILE *Stream) {
+  if (Stream)
+    putInto(C, Stream);
+}
+
+template <size_t Index> void takeLetter(Call &C) {
+  takeFrom(C, streamAt<Index>(C), 1);
+}
+
+template <size_t Index> void takeLine(Call &C) {
+  takeFrom(C, streamAt<Index>(C));
+  returnsString(C);
+}
+
+template <size_t Index>
+void takeGrowingLine(Call &C, char **Line, size_t *Room) {
+  const char *OldLine = Line ? *Line : nullptr;
+  takeFrom(C, streamAt<Index>(C));
+  const auto Length = C.run<ptrdiff_t>();
+  if (Length < 0)
+    return;
+  C.write(*Line, Length + 1);
+  if (*Line == OldLine)
+    return;
+  C.write(Line);
+  C.write(Room);
+}
+
+/// The size, the count and the stream are the arguments from \p Index on.
+template <size_t Index> void takeItems(Call &C, void *Items) {
+  const auto Size = C.argument<size_t>(Index);
+  takeFrom(C, streamAt<Index + 2>(C), Size * C.argument<size_t>(Index + 1));
+  C.write(Items, Size * C.run<size_t>());
+}
+
+void openStream(Call &C) {
+  if (const FILE *Stream = C.run<FILE *>())
+    openDescriptor(C, Stream->_fileno);
+}
+
+// freopen keeps the number, as dup2 does.
+void reopenStream(Call &C) {
+  if (const FILE *Stream = C.run<FILE *>())
+    openDescriptor(Claims(0), Stream->_fileno);
+}
+
+void closeStream(Call &C, FILE *Stream) {
+  C.write(&Stream->_fileno);
+  const ChannelId Flushed = Stream->_IO_write_ptr > Stream->_IO_write_base
+                                ? endsOf(Stream->_fileno).Out
+                                : NoChannel;
+  closeDescriptor(C, Stream->_fileno);
+  sendInto(Flushed);
+}
+
+void acquireStream(const void *Stream) {
+  const RuntimeScope Scope;
+  acquire(Scope.thread(), addressOf(Stream));
+}
+
+void releaseStream(const void *Stream) {
+  const RuntimeScope Scope;
+  release(Scope.thread(), addressOf(Stream));
+}
+
+void lockStream(Call &C, FILE *Stream) {
+  C.run();
+  acquireStream(Stream);
+}
+
+void tryLockStream(Call &C, FILE *Stream) {
+  if (!C.run<int>())
+    acquireStream(Stream);
+}
+
+void unlockStream(Call &, FILE *Stream) { releaseStream(Stream); }
+
+/// A custom stream's callbacks run under its lock, and rely on it.
+struct CustomStream {
+  void *Cookie;
+  cookie_io_functions_t Callbacks;
+};
+
+template <auto Callback, typename... Arguments>
+auto callLocked(void *Erased, Arguments... Values) {
+  const auto *Stream = static_cast<CustomStream *>(Erased);
+  acquireStream(Stream);
+  const auto Result = (Stream->Callbacks.*Callback)(Stream->Cookie, Values...);
+  releaseStream(Stream);
+  return Result;
+}
+
+int closeCustomStream(void *Erased) {
+  auto *Stream = static_cast<CustomStream *>(Erased);
+  const int Result = Stream->Callbacks.close
+                         ? callLocked<&cookie_io_functions_t::close>(Stream)
+                         : 0;
+  const RuntimeScope Scope;
+  destroySync(addressOf(Stream));
+  destroy(Stream);
+  return Result;
+}
+
+CustomStream *wrapCookie(void *Cookie, cookie_io_functions_t Own) {
+  const RuntimeScope Scope;
+  return create<CustomStream>(Cookie, Own);
+}
+
+} // namespace
+
+// libc's own reads and writes pass no interceptor, so a call that may reach
+// past the buffer counts as one of them.
+void putInto(Call &C, FILE *Stream, size_t Size) {
+  useStream(C, Stream);
+  if (!holds(Stream->_IO_write_ptr, Stream->_IO_write_end, Size))
+    sendInto(endsOf(Stream->_fileno).Out);
+  C.run();
+}
+
+void takeFrom(Call &C, FILE *Stream, size_t Size) {
+  useStream(C, Stream);
+  const bool IsBuffered =
+      holds(Stream->_IO_read_ptr, Stream->_IO_read_end, Size);
+  const ChannelId In = IsBuffered ? NoChannel : endsOf(Stream->_fileno).In;
+  C.run();
+  if (!IsBuffered)
+    receiveFrom(In);
+}
+
+RW_INTERCEPTOR(FILE *, fopencookie, void *Cookie, const char *Mode,
+               cookie_io_functions_t Own) {
+  using Table = cookie_io_functions_t;
+  Table Locked = {callLocked<&Table::read, char *, size_t>,
+                  callLocked<&Table::write, const char *, size_t>,
+                  callLocked<&Table::seek, off64_t *, int>, closeCustomStream};
+  Locked.read = Own.read ? Locked.read : nullptr;
+  Locked.write = Own.write ? Locked.write : nullptr;
+  Locked.seek = Own.seek ? Locked.seek : nullptr;
+  if (isPassingThrough())
+    return RW_REAL(fopencookie)(Cookie, Mode, Own);
+  return RW_REAL(fopencookie)(wrapCookie(Cookie, Own), Mode, Locked);
+}
+
+RW_MODEL(fopen, all<readsString<0>, openStream>)
+RW_MODEL(fopen64, all<readsString<0>, openStream>)
+RW_MODEL(popen, all<readsString<0>, openStream>)
+RW_MODEL(tmpfile, openStream)
+RW_MODEL(tmpfile64, openStream)
+RW_MODEL(freopen, all<readsString<0>, reopenStream>)
+RW_MODEL(freopen64, all<readsString<0>, reopenStream>)
+RW_MODEL(fclose, closeStream)
+RW_MODEL(pclose, closeStream)
+
+RW_MODEL(flockfile, lockStream)
+RW_MODEL(ftrylockfile, tryLockStream)
+RW_MODEL(funlockfile, unlockStream)
+
+RW_MODEL(fputc, putLetter<1>)
+RW_MODEL(putc, putLetter<1>)
+RW_MODEL(putchar, putLetter<StandardOutput>)
+RW_MODEL(fputs, putString<1>)
+RW_MODEL(puts, putString<StandardOutput>)
+RW_MODEL(fwrite, putItems)
+RW_MODEL(fflush, flush)
+RW_MODEL(__overflow, flush)
+RW_MODEL(fputc_unlocked, unlocked<1, putLetter<1>>)
+RW_MODEL(putc_unlocked, unlocked<1, putLetter<1>>)
+RW_MODEL(putchar_unlocked, unlocked<StandardOutput, putLetter<StandardOutput>>)
+RW_MODEL(fputs_unlocked, unlocked<1, putString<1>>)
+RW_MODEL(fwrite_unlocked, unlocked<3, putItems>)
+RW_MODEL(fflush_unlocked, unlocked<0, flush>)
+
+RW_MODEL(fgetc, takeLetter<0>)
+RW_MODEL(getc, takeLetter<0>)
+RW_MODEL(getchar, takeLetter<StandardInput>)
+RW_MODEL(__uflow, takeLetter<0>)
+RW_MODEL(fgets, takeLine<2>)
+RW_MODEL(__fgets_chk, takeLine<3>)
+RW_MODEL(getline, takeGrowingLine<2>)
+RW_MODEL(getdelim, takeGrowingLine<3>)
+RW_MODEL(__getdelim, takeGrowingLine<3>)
+RW_MODEL(fread, takeItems<1>)
+RW_MODEL(__fread_chk, takeItems<2>)
+RW_MODEL(fgetc_unlocked, unlocked<0, takeLetter<0>>)
+RW_MODEL(getc_unlocked, unlocked<0, takeLetter<0>>)
+RW_MODEL(fgets_unlocked, unlocked<2, takeLine<2>>)
+RW_MODEL(fread_unlocked, unlocked<3, takeItems<1>>)
+
+RW_CLAIMS(fseek, useStream)
+RW_CLAIMS(ftell, useStream)
+RW_CLAIMS(rewind, useStream)
+
+} // namespace racewindow
