@@ -22,35 +22,11 @@ int Stream = STDERR_FILENO;
 constinit Immortal<Text> LogPrefix;
 constinit Immortal<Text> JsonPath;
 
-void makeAbsolute(Text &Out, std::string_view Path) {
-  if (!Path.starts_with('/')) {
-    Vector<char> Folder;
-    Folder.resize(PATH_MAX);
-    if (rawSyscall(SYS_getcwd, Folder.data(), Folder.size()) > 0)
-      Out << Folder.data() << '/';
-  }
-  Out << Path;
-}
-
 void createParents(std::string_view Path) {
   for (size_t End = 1; (End = Path.find('/', End)) != Path.npos; ++End) {
     Text Parent;
     rawSyscall(SYS_mkdir, (Parent << takeFront(Path, End)).terminated(), 0777);
   }
-}
-
-/// Returns a descriptor, or the negated error number.
-int openForAppending(Text &Path) {
-  const auto Open = [&] {
-    return rawSyscall(SYS_open, Path.terminated(),
-                      O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
-  };
-  long File = Open();
-  if (File == -ENOENT) {
-    createParents(Path.view());
-    File = Open();
-  }
-  return static_cast<int>(File);
 }
 
 /// On failure, says so on standard error.
@@ -72,6 +48,29 @@ bool append(Text &Path, std::string_view Lines) {
 }
 
 } // namespace
+
+void makeAbsolute(Text &Out, std::string_view Path) {
+  if (!Path.starts_with('/')) {
+    Vector<char> Folder;
+    Folder.resize(PATH_MAX);
+    if (rawSyscall(SYS_getcwd, Folder.data(), Folder.size()) > 0)
+      Out << Folder.data() << '/';
+  }
+  Out << Path;
+}
+
+int openForAppending(Text &Path) {
+  const auto Open = [&] {
+    return rawSyscall(SYS_open, Path.terminated(),
+                      O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
+  };
+  long File = Open();
+  if (File == -ENOENT) {
+    createParents(Path.view());
+    File = Open();
+  }
+  return static_cast<int>(File);
+}
 
 void startOutput() {
   const std::string_view Log = options().LogPath ? options().LogPath : "stderr";
