@@ -1,6 +1,7 @@
 // Replacing the process's program.
 #include "intercept/Call.h"
 #include "report/Report.h"
+#include "window/Live.h"
 
 #include <alloca.h>
 #include <cstdarg>
@@ -11,6 +12,7 @@ namespace {
 
 void prepare(Call &) {
   const RuntimeScope Scope;
+  flushWindow();
   prepareReportingForExec();
 }
 

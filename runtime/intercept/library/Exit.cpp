@@ -2,6 +2,7 @@
 #include "detect/Sync.h"
 #include "intercept/Call.h"
 #include "report/Report.h"
+#include "window/Live.h"
 
 #include <cstdio>
 #include <cstdlib>
@@ -13,6 +14,7 @@ RW_DECLARE_REAL(int, __cxa_at_quick_exit, void (*)(void *), void *);
 
 static int finalStatus(int Status) {
   const RuntimeScope Scope;
+  flushWindow();
   return exitStatus(Status);
 }
 
