@@ -4,6 +4,7 @@
 #include "detect/Tuning.h"
 #include "intercept/Interceptor.h"
 #include "intercept/Modules.h"
+#include "intercept/io/Descriptors.h"
 #include "intercept/memory/Blocks.h"
 #include "intercept/threads/Signals.h"
 #include "intercept/threads/SystemThread.h"
@@ -12,6 +13,7 @@
 #include "report/Report.h"
 #include "support/Fatal.h"
 #include "support/Syscall.h"
+#include "window/Live.h"
 
 #include <sys/resource.h>
 #include <unistd.h>
@@ -64,13 +66,14 @@ void onUnknownThread() {
     loadOptions(environment());
     startReporting();
     tune();
+    startWindow();
   }
   adoptThread();
 }
 
 Location locate(Address At) {
   Location Found;
-  if (!locateInThreads(At, Found))
+  if (!locateDescriptor(At, Found) && !locateInThreads(At, Found))
     locateHeap(At, Found);
   return Found;
 }

@@ -4,6 +4,8 @@
 #include "detect/Access.h"
 #include "intercept/annotations/Annotation.h"
 
+#include <string_view>
+
 namespace racewindow {
 namespace {
 

@@ -8,6 +8,7 @@
 #include "intercept/threads/Signals.h"
 #include "intercept/threads/SystemThread.h"
 #include "report/Report.h"
+#include "window/Live.h"
 
 #include <cerrno>
 #include <sched.h>
@@ -133,6 +134,7 @@ void afterForkInChild() {
     abandonProcessSharedLocks(*CurrentActor);
     abandonInitializations();
     resetReportingAfterFork();
+    resetWindowAfterFork();
   }
   setSignalMask(MaskBeforeFork);
 }

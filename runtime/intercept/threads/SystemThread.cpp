@@ -2,6 +2,7 @@
 
 #include "detect/Access.h"
 #include "detect/Scope.h"
+#include "intercept/SymbolLookup.h"
 #include "support/Fatal.h"
 #include "support/Syscall.h"
 
@@ -87,6 +88,16 @@ void settle(SystemThread &Self) {
   Self.BlockSize = Size;
 }
 
+// A wrapper around pthread_create is fine as long as it calls ours.
+void checkThreadCreation() {
+  if (findSync(addressOf(&AdoptedThreadsClock)))
+    return;
+  if (const char *Winner = findModuleThatHides("pthread_create"))
+    fatal({"the pthread_create of ", *Winner ? Winner : "the program",
+           " bypasses the runtime's, so threads cannot be checked; have it "
+           "call the next definition, from dlsym(RTLD_NEXT)"});
+}
+
 bool isOnMainStack(Address At) {
   constexpr rlim_t Unlimited = rlim_t{1} << 30;
   rlimit Limit{};
@@ -150,6 +161,7 @@ void adoptThread() {
   settle(Self);
   if (IsMain)
     return;
+  checkThreadCreation();
   acquire(*Self.Own->Self, addressOf(&AdoptedThreadsClock));
   dropThread(Self);
 }
