@@ -13,6 +13,10 @@ RecentAccess &recentAt(const Thread &T, Address At) {
   return T.Home->Recent[(At / BlockSize) % std::size(T.Home->Recent)];
 }
 
+uint64_t stampOf(const Thread &T) {
+  return T.Now.time() + loadShared(T.Home->Erasures);
+}
+
 bool fitsRecent(Extent Bytes, AccessKind Kind) {
   return Bytes.firstBlock() == Bytes.lastBlock() &&
          (Kind == AccessKind::Read || Kind == AccessKind::Write);
@@ -22,7 +26,7 @@ bool fitsRecent(Extent Bytes, AccessKind Kind) {
 /// by repeating it: what races with the second races with the first.
 bool isRecent(const Thread &T, Address At, Extent Bytes, AccessKind Kind) {
   const RecentAccess &Recent = recentAt(T, At);
-  if (Recent.Block != At / BlockSize || Recent.When != T.Now ||
+  if (Recent.Block != At / BlockSize || Recent.Stamp != stampOf(T) ||
       !fitsRecent(Bytes, Kind))
     return false;
   const Mask Known = isWrite(Kind) ? Recent.Written : Recent.Read;
@@ -33,8 +37,8 @@ void noteRecent(const Thread &T, Address At, Extent Bytes, AccessKind Kind) {
   if (IsObserved || !fitsRecent(Bytes, Kind))
     return;
   RecentAccess &Recent = recentAt(T, At);
-  if (Recent.Block != At / BlockSize || Recent.When != T.Now)
-    Recent = {At / BlockSize, T.Now, 0, 0};
+  if (Recent.Block != At / BlockSize || Recent.Stamp != stampOf(T))
+    Recent = {At / BlockSize, stampOf(T), 0, 0};
   (isWrite(Kind) ? Recent.Written : Recent.Read) |=
       Bytes.bytesIn(Bytes.firstBlock());
 }

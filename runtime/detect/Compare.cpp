@@ -14,33 +14,57 @@ public:
              const Record &Access)
       : T(By), P(Page), Bytes(Accessed), New(Access), Kind(Access.kind()) {}
 
-  /// Recalling moves records, so the comparison then starts over.
   RW_INLINE bool run() {
-    while (!compareSpans() || !compareCells()) {
+    // All recalling comes first, for it needs the records that this replaces.
+    while (recallOne()) {
     }
+    compareSpans();
+    compareCells();
     remember(P, Bytes, New);
     return IsRepeat;
   }
 
 private:
-  enum class Verdict : uint8_t { Keep, Replace, Race, Recall };
+  enum class Verdict : uint8_t { Keep, Replace, Race };
+
+  RW_INLINE bool needsRecall(const Record &Old) const {
+    return Old.isSummary() && !T.Clock.covers(Old.When) &&
+           conflicts(Kind, Old.kind());
+  }
+
+  RW_INLINE bool recallOne() {
+    for (Span &Old : P->Spans) {
+      if (Old.Bytes.overlaps(Bytes) && needsRecall(Old.Of)) {
+        recall(T, P, Old.Of, Old.Bytes, ~Mask{0});
+        return true;
+      }
+    }
+    for (Mask Rest = P->BusyBlocks & Bytes.blocks(); Rest; Rest &= Rest - 1) {
+      const unsigned Block = std::countr_zero(Rest);
+      for (Cell &Old : P->Blocks[Block]) {
+        if (needsRecall(Old.Of) && (Old.Bytes & Bytes.bytesIn(Block))) {
+          recall(T, P, Old.Of, Extent::ofRun(Block, ~Mask{0}), Old.Bytes);
+          return true;
+        }
+      }
+    }
+    return false;
+  }
 
   RW_INLINE Verdict judge(const Record &Old) {
     const AccessKind OldKind = Old.kind();
     IsRepeat |= OldKind == Kind || (isAtomic(OldKind) && isAtomic(Kind));
     if (IsObserved) [[unlikely]]
       noteCommunication(Old);
-    if (!T.Clock.covers(Old.When)) {
-      if (!conflicts(Kind, OldKind) || Old.isSilent())
-        return Verdict::Keep;
-      return Old.isSummary() ? Verdict::Recall : Verdict::Race;
-    }
+    if (!T.Clock.covers(Old.When))
+      return conflicts(Kind, OldKind) && !Old.isSilent() ? Verdict::Race
+                                                         : Verdict::Keep;
     if (OldKind == AccessKind::Free) [[unlikely]]
       return Verdict::Race;
     return subsumes(Kind, OldKind) ? Verdict::Replace : Verdict::Keep;
   }
 
-  RW_INLINE bool compareSpans() {
+  RW_INLINE void compareSpans() {
     for (size_t I = P->Spans.size(); I--;) {
       Span &Old = P->Spans[I];
       if (!Old.Bytes.overlaps(Bytes))
@@ -50,15 +74,11 @@ private:
         trimSpan(P, I, Bytes);
       } else if (Is == Verdict::Race) {
         noteRace(Old);
-      } else if (Is == Verdict::Recall) {
-        recall(T, P, Old.Of, Old.Bytes, ~Mask{0});
-        return false;
       }
     }
-    return true;
   }
 
-  RW_INLINE bool compareCells() {
+  RW_INLINE void compareCells() {
     for (Mask Rest = P->BusyBlocks & Bytes.blocks(); Rest; Rest &= Rest - 1) {
       const unsigned Block = std::countr_zero(Rest);
       const Mask Accessed = Bytes.bytesIn(Block);
@@ -72,15 +92,11 @@ private:
           Cells.removeUnordered(I);
         } else if (Is == Verdict::Race) {
           noteRace(Old, Block);
-        } else if (Is == Verdict::Recall) {
-          recall(T, P, Old.Of, Extent::ofRun(Block, ~Mask{0}), Old.Bytes);
-          return false;
         }
       }
       if (Bytes.size() >= LongAccess)
         closeWindowIfIdle(P, Block);
     }
-    return true;
   }
 
   /// Short accesses would break a span into crumbs.

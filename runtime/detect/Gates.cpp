@@ -36,21 +36,25 @@ void clearKeys(const Holder &Of, Address PageBase) {
   clearKey(gateOf(Of, PageBase).ReadKey, PageBase);
 }
 
-/// A thread has one summary of each kind for a page. If an allocation has cut
-/// into the older one, it cannot be widened again and gives way.
+/// The thread's older summary of the kind merges with the new one, unless an
+/// allocation has cut into it. Then it stays while the log has its accesses and
+/// the page has room.
 void summarize(const LockedPage &P, const Holder &Of, AccessKind Kind,
                Time Last) {
+  constexpr size_t CrowdedSpans = 32;
   if (!Last)
     return;
   uint64_t Since = Of.Since;
   for (size_t I = P->Spans.size(); I--;) {
     const Span &Old = P->Spans[I];
-    if (Old.Of.isSummary() && Old.Of.When.slot() == Of.Slot &&
-        Old.Of.kind() == Kind) {
-      if (Old.Bytes == WholePage)
-        Since = std::min(Since, Old.Of.since());
+    if (!Old.Of.isSummary() || Old.Of.When.slot() != Of.Slot ||
+        Old.Of.kind() != Kind)
+      continue;
+    if (Old.Bytes == WholePage)
+      Since = std::min(Since, Old.Of.since());
+    if (Old.Bytes == WholePage || P->Spans.size() > CrowdedSpans ||
+        Of.Since < oldestPosition(loadShared(slotAt(Of.Slot).Log->Position)))
       P->Spans.removeUnordered(I);
-    }
   }
   remember(P, WholePage, Record::summary({Of.Slot, Last}, Kind, Since));
 }

@@ -99,15 +99,14 @@ private:
 
   bool readWords(uint64_t Begin, uint64_t End) {
     const Address Lowest = Query.PageBase - abi::MaxSiteSpan;
-    const uint64_t *Words = &wordAt(Log, Begin);
-    for (size_t I = End - Begin; I--;) {
-      const uint64_t Word = loadShared(Words[I]);
+    for (uint64_t Position = End; Position-- > Begin;) {
+      const uint64_t Word = loadShared(wordAt(Log, Position));
       if (tagOf(Word) == TimeTag) {
         Now = payloadOf(Word);
         if (Now <= Query.After)
           return false;
       } else if (payloadOf(Word) - Lowest < PageSize + abi::MaxSiteSpan &&
-                 !decode(Begin + I, Word)) {
+                 !decode(Position, Word)) {
         return false;
       }
     }

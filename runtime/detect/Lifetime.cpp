@@ -18,7 +18,7 @@ Time clear(Thread &T, const LockedPage &P, Extent Bytes) {
     removeSyncs(T, P, Bytes);
     unmarkBenign(P.base() + Bytes.Begin, Bytes.size());
   }
-  return eraseRecords(P, Bytes);
+  return eraseRecords(T, P, Bytes);
 }
 
 /// A thread's own log tells it where an object begins, so on a page that it
@@ -36,9 +36,7 @@ RW_INLINE bool allocateThroughGate(Thread &T, Pc Caller, Address At,
   const LockedPage P(At);
   if (touchGate(Log, At, true) != openKey(At))
     return false;
-  // The erased records may be ones that Slot::Recent relies on.
-  if (clear(T, P, Bytes) == T.Now.time())
-    tick(T);
+  clear(T, P, Bytes);
   return true;
 }
 

@@ -25,7 +25,7 @@ struct ClosedState {
 /// Bytes of one block that the thread has recorded exactly at one time.
 struct RecentAccess {
   Address Block;
-  Epoch When;
+  uint64_t Stamp; ///< The thread's time plus its slot's Erasures.
   Mask Read;
   Mask Written;
 };
@@ -51,6 +51,10 @@ struct Slot {
   uint8_t Hits[1024] = {};
 
   RecentAccess Recent[64] = {};
+
+  /// Rises when an allocation erases a record that Recent may rely on.
+  uint64_t Erasures = 0;
+
   Vector<PendingRace> Races;
 
   SyncObject *SpareSyncs = nullptr;

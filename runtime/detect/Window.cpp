@@ -97,11 +97,18 @@ void trimSpan(const LockedPage &P, size_t Index, Extent Bytes) {
   }
 }
 
-Time eraseRecords(const LockedPage &P, Extent Bytes) {
+Time eraseRecords(const Thread &T, const LockedPage &P, Extent Bytes) {
   Time Latest = 0;
+  const auto Note = [&](Epoch When) {
+    Latest = std::max(Latest, When.time());
+    if (When == T.Now || !T.Clock.covers(When)) {
+      uint64_t &Erasures = slotAt(When.slot()).Erasures;
+      storeShared(Erasures, loadShared(Erasures) + 1);
+    }
+  };
   for (size_t I = P->Spans.size(); I--;) {
     if (P->Spans[I].Bytes.overlaps(Bytes)) {
-      Latest = std::max(Latest, P->Spans[I].Of.When.time());
+      Note(P->Spans[I].Of.When);
       trimSpan(P, I, Bytes);
     }
   }
@@ -110,7 +117,7 @@ Time eraseRecords(const LockedPage &P, Extent Bytes) {
     Vector<Cell> &Cells = P->Blocks[Block];
     for (size_t I = Cells.size(); I--;) {
       if (Cells[I].Bytes & Erased)
-        Latest = std::max(Latest, Cells[I].Of.When.time());
+        Note(Cells[I].Of.When);
       if (!(Cells[I].Bytes &= ~Erased))
         Cells.removeUnordered(I);
     }

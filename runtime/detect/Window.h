@@ -5,6 +5,7 @@
 #define RACEWINDOW_DETECT_WINDOW_H
 
 #include "detect/Page.h"
+#include "detect/Thread.h"
 
 namespace racewindow {
 
@@ -26,7 +27,7 @@ void closeWindowIfIdle(const LockedPage &P, unsigned Block);
 void trimSpan(const LockedPage &P, size_t Index, Extent Bytes);
 
 /// Drops every record of these bytes, and returns the latest time among them.
-Time eraseRecords(const LockedPage &P, Extent Bytes);
+Time eraseRecords(const Thread &T, const LockedPage &P, Extent Bytes);
 
 /// Calls `Visit(Mask, const Record &)` for each record of a block.
 template <typename Visitor>
