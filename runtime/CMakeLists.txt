@@ -1,7 +1,7 @@
 # Each folder is a layer, and depends only on the ones before it. The order is
 # also the link order, so that an inline function shared with a higher layer
 # keeps the copy that leaves the vector registers alone.
-set(layers support options report detect window locks schedule intercept start)
+set(layers support options report detect window sharing locks schedule intercept start)
 set(scalar_layers support detect)
 set(interposing_layers intercept start)
 

@@ -32,6 +32,14 @@ void appendCapitalized(Text &Out, const Text &Phrase) {
       << dropFront(Phrase.view(), 1);
 }
 
+/// The sides of false sharing are at different places, so each says where.
+void describeNeighbour(Text &Out, const Location &Where, Address At) {
+  if (Where.Is == Location::Type::Heap && At - Where.Start < Where.Size)
+    Out << "offset " << At - Where.Start << " of the heap block";
+  else
+    describeObject(Out, At);
+}
+
 void describeAccess(Text &Out, const Finding &Found, const Event &What) {
   if (&What != Found.Events.begin() && Found.Kind != FindingKind::FalseSharing)
     Out << "earlier ";
@@ -42,7 +50,7 @@ void describeAccess(Text &Out, const Finding &Found, const Event &What) {
     describeSize(Out, What.Access->Size);
     Out << " at ";
     if (Found.Kind == FindingKind::FalseSharing)
-      describeObject(Out, What.Access->At);
+      describeNeighbour(Out, Found.Where, What.Access->At);
     else
       Out << Hex{What.Access->At};
   }
