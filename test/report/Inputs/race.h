@@ -1,0 +1,26 @@
+// Runs two functions in two threads, one after the other but unsynchronized.
+#ifndef RACEWINDOW_TEST_RACE_H
+#define RACEWINDOW_TEST_RACE_H
+
+#include "turns.h"
+
+#include <pthread.h>
+
+static int TurnsTaken;
+
+static void *run_first(void *Function) {
+  ((void (*)(void))Function)();
+  pass_turn();
+  return 0;
+}
+
+/// \p First runs in a new thread, and \p Second in this one.
+static inline void race(void (*First)(void), void (*Second)(void)) {
+  pthread_t Thread;
+  pthread_create(&Thread, 0, run_first, (void *)First);
+  await_turn(++TurnsTaken);
+  Second();
+  pthread_join(Thread, 0);
+}
+
+#endif
