@@ -56,3 +56,5 @@ config.available_features.add(f"llvm{config.llvm_major}")
 for program in ["chromium", "gdb", "ld.lld", "make", "pkg-config", "spin"]:
     if shutil.which(program, path=config.environment["PATH"]):
         config.available_features.add(program)
+if Path("/usr/include/gtest/gtest.h").exists():
+    config.available_features.add("googletest")

@@ -11,6 +11,7 @@
 #include "options/Options.h"
 #include "report/GoogleTest.h"
 #include "report/Report.h"
+#include "sharing/FalseSharing.h"
 #include "support/Fatal.h"
 #include "support/Syscall.h"
 #include "window/Live.h"
@@ -67,6 +68,7 @@ void onUnknownThread() {
     startReporting();
     tune();
     startWindow();
+    startFalseSharing();
   }
   adoptThread();
 }

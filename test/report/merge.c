@@ -2,7 +2,7 @@
 // keeps matching after lines move.
 // RUN: rm -rf %t && mkdir -p %t/old %t/new && cd %t
 // RUN: cp %s old/app.c && %rwcc -g -I%S old/app.c -o old/app
-// RUN: printf '\n\n\n' | cat - %s > new/app.c && %rwcc -g -I%S new/app.c -o new/app
+// RUN: sed '1i// One more line.' %s > new/app.c && %rwcc -g -I%S new/app.c -o new/app
 
 // Sixteen processes write at once, and every line is whole.
 // RUN: seq 16 | env RACEWINDOW_OPTIONS=json=runs/all.json not xargs -P16 -I{} old/app 2> /dev/null

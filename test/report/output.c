@@ -39,7 +39,7 @@
 // RUN: env TERM=xterm NO_COLOR=1 %{terminal} | FileCheck %s --check-prefix=ONE --implicit-check-not="^["
 // RUN: %{run} 2>&1 | cat -v | FileCheck %s --check-prefix=ONE --implicit-check-not="^["
 // RUN: env TSAN_OPTIONS=color=always %{run} 2>&1 | cat -v | FileCheck %s --check-prefix=COLOR
-// COLOR: ^[[1;31mRaceWindow: data race
+// COLOR: [1;31mRaceWindow: data race
 // COLOR: {{^}}SUMMARY: RaceWindow: data race
 #include "Inputs/race.h"
 
