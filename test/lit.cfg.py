@@ -58,3 +58,6 @@ for program in ["chromium", "gdb", "ld.lld", "make", "pkg-config", "spin"]:
         config.available_features.add(program)
 if Path("/usr/include/gtest/gtest.h").exists():
     config.available_features.add("googletest")
+if "sarif_schema" in lit_config.params:
+    config.available_features.add("sarif-schema")
+    config.substitutions.insert(0, ("%sarif_schema", command(lit_config.params["sarif_schema"])))

@@ -15,18 +15,18 @@
 // CHECK: report: 1 finding{{$}}
 // RUN: count 1 < baseline.json
 
-// RUN: env RACEWINDOW_OPTIONS=json=moved.json not new/app
+// RUN: env RACEWINDOW_OPTIONS=json=moved.json not ./new/app
 // RUN: %racewindow report moved.json --baseline baseline.json | FileCheck %s --check-prefix=MOVED
 // MOVED: report: 1 finding: 0 new, 1 in the baseline
 
 // A second race on an identical line of the same function is still new.
-// RUN: env RACEWINDOW_OPTIONS=json=copied.json not new/app copy
+// RUN: env RACEWINDOW_OPTIONS=json=copied.json not ./new/app copy
 // RUN: %exits 66 %racewindow report copied.json --baseline baseline.json \
 // RUN:   | FileCheck %s --check-prefix=COPIED
 // COPIED: report: 2 findings: 1 new, 1 in the baseline
 
 // A clean run leaves an empty file.
-// RUN: env RACEWINDOW_OPTIONS=json=clean.json new/app no race
+// RUN: env RACEWINDOW_OPTIONS=json=clean.json ./new/app no race
 // RUN: %racewindow report clean.json --baseline baseline.json | FileCheck %s --check-prefix=CLEAN
 // CLEAN: report: no findings; 1 baseline finding did not show
 

@@ -7,7 +7,8 @@ using testing::HasSubstr;
 
 namespace {
 
-Options parsed(std::string_view Pairs, UnknownKeys Policy = UnknownKeys::Reject) {
+Options parsed(std::string_view Pairs,
+               UnknownKeys Policy = UnknownKeys::Reject) {
   Options Result;
   Text Error;
   EXPECT_TRUE(parseOptions(Pairs, Policy, Result, Error)) << Error.view();
@@ -58,9 +59,9 @@ TEST(Options, OnlyUnknownKeysCanBeIgnored) {
 
 TEST(Options, ABadValueIsNamedWithItsKey) {
   for (const std::string Pair :
-       {"block=48", "block=0", "window=-1", "window=5x", "window=",
-        "window=99999999999999999999", "exitcode=256", "rule=Race", "io_sync=3",
-        "gates=1", "log_words=8", "cold_runs=65536"}) {
+       {"block=48", "block=0", "window=-1", "window=5x",
+        "window=", "window=99999999999999999999", "exitcode=256", "rule=Race",
+        "io_sync=3", "gates=1", "log_words=8", "cold_runs=65536"}) {
     const size_t Equals = Pair.find('=');
     EXPECT_THAT(errorFor(Pair),
                 HasSubstr("bad value '" + Pair.substr(Equals + 1) + "' for '" +

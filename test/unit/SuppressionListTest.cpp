@@ -63,7 +63,8 @@ TEST(SuppressionList, PatternsAgreeWithGlobs) {
     const std::string Middle = Word("ab*", 5);
     const bool AtStart = Random() % 2;
     const bool AtEnd = Random() % 2;
-    const std::string Pattern = (AtStart ? "^" : "") + Middle + (AtEnd ? "$" : "");
+    const std::string Pattern =
+        (AtStart ? "^" : "") + Middle + (AtEnd ? "$" : "");
     const std::string Glob = (AtStart ? "" : "*") + Middle + (AtEnd ? "" : "*");
     ASSERT_EQ(matchesPattern(Pattern, Name),
               fnmatch(Glob.c_str(), Name.c_str(), 0) == 0)

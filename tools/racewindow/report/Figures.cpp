@@ -8,6 +8,7 @@
 #include <complex>
 #include <map>
 #include <numbers>
+#include <set>
 
 using namespace llvm;
 
@@ -81,7 +82,15 @@ void drawArrow(raw_ostream &Out, Point From, Point To, StringRef Words) {
 
 } // namespace
 
-std::string sideClass(size_t Index) { return "side" + utostr(Index % 4); }
+std::string sideClass(const Finding &Found,
+                      std::optional<ThreadNumber> Thread) {
+  constexpr size_t Colors = 4;
+  const auto First = find_if(
+      Found.Events, [&](const Event &What) { return What.Thread == Thread; });
+  if (First == Found.Events.end())
+    return "bystander";
+  return "side" + utostr((First - Found.Events.begin()) % Colors);
+}
 
 void drawBytes(raw_ostream &Out, const Finding &Found) {
   const Location &Where = Found.Where;
@@ -107,10 +116,10 @@ void drawBytes(raw_ostream &Out, const Finding &Found) {
   if (Where.Size && (Where.Type == "global" || Where.Type == "heap"))
     drawByteRow(Out, Where.Name.empty() ? "heap block" : Where.Name, "object",
                 bytesCovered(Block, Where.Start, Where.Size), 0);
-  for (const auto &[Index, What] : enumerate(Found.Events))
+  for (const Event &What : Found.Events)
     if (What.Touched)
       drawByteRow(Out, What.Touched->Kind + ", " + threadName(What.Thread),
-                  sideClass(Index), BytesOf(What), Overlap);
+                  sideClass(Found, What.Thread), BytesOf(What), Overlap);
   Out << "</table></div>\n<p class=note>";
   if (Overlap)
     Out << "<span class=both></span> The accesses overlap in "
@@ -171,19 +180,16 @@ void drawLanes(raw_ostream &Out, const Finding &Found) {
   const size_t Skipped = Found.Steps.size() - Steps.size();
   if (Steps.empty())
     return;
-  std::map<std::optional<ThreadNumber>, size_t> Lanes;
+  std::set<std::optional<ThreadNumber>> Lanes;
   for (const Step &Taken : Steps)
-    Lanes[Taken.Thread];
+    Lanes.insert(Taken.Thread);
 
   Out << "<h3>The schedule</h3>\n";
   if (Skipped)
     Out << "<p class=note>The first " << Skipped << " steps are left out.</p>";
   Out << "<div class=wide><table class=lanes><tr><th>Step";
-  size_t Next = 0;
-  for (auto &[Thread, Lane] : Lanes) {
+  for (const auto &Thread : Lanes)
     Out << "<th>" << threadName(Thread);
-    Lane = Next++;
-  }
   for (const auto &[Index, Taken] : enumerate(Steps)) {
     const auto DrawDivider = [&](StringRef Class, StringRef Words) {
       Out << "\n<tr class=" << Class << "><td><td colspan=" << Lanes.size()
@@ -194,11 +200,11 @@ void drawLanes(raw_ostream &Out, const Finding &Found) {
     if (Taken.IsPreemption)
       DrawDivider("preemption", "preemption");
     Out << "\n<tr><td>" << Skipped + Index + 1;
-    for (const auto &[Thread, Lane] : Lanes) {
+    for (const auto &Thread : Lanes) {
       Out << "<td>";
       if (Thread != Taken.Thread)
         continue;
-      Out << "<div class=\"step " << sideClass(Lane) << "\"><b>"
+      Out << "<div class=\"step " << sideClass(Found, Thread) << "\"><b>"
           << Escaped{Taken.Action} << ' ' << Escaped{Taken.Object} << "</b>";
       if (Taken.Place.Line)
         Out << " <span class=note>" << Escaped{Taken.Place.shortPlace()}

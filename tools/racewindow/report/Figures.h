@@ -7,8 +7,8 @@
 
 namespace racewindow::tool::report {
 
-/// The class that gives the event with this index its colour.
-std::string sideClass(size_t Index);
+/// The class that gives a thread its colour throughout one finding.
+std::string sideClass(const Finding &Found, std::optional<ThreadNumber> Thread);
 
 /// The 64-byte block in dispute, with the bytes of each access.
 void drawBytes(llvm::raw_ostream &Out, const Finding &Found);

@@ -14,13 +14,14 @@ void writeBadge(raw_ostream &Out, const Merged &All, const Issue &Each) {
                          : " <span class=\"badge new\">new</span>");
 }
 
-void writeStack(raw_ostream &Out, StringRef Heading, const Trace &Part) {
+void writeStack(raw_ostream &Out, StringRef Heading, const Trace &Part,
+                bool IsOpen) {
   if (Part.Stack.empty()) {
     Out << "<div>" << Escaped{Heading} << "</div>\n";
     return;
   }
-  Out << "<details><summary>" << Escaped{Heading}
-      << "</summary><ol class=stack start=0>\n";
+  Out << (IsOpen ? "<details open>" : "<details>") << "<summary>"
+      << Escaped{Heading} << "</summary><ol class=stack start=0>\n";
   for (const Frame &Place : Part.Stack)
     Out << (Place.IsLibrary ? "<li class=library>" : "<li>")
         << Escaped{Place.name()} << " <span class=note>"
@@ -30,8 +31,8 @@ void writeStack(raw_ostream &Out, StringRef Heading, const Trace &Part) {
   Out << "</ol></details>\n";
 }
 
-void writeEvent(raw_ostream &Out, size_t Index, const Event &What) {
-  Out << "<div class=\"event " << sideClass(Index) << "\"><h4>"
+void writeEvent(raw_ostream &Out, const Finding &Found, const Event &What) {
+  Out << "<div class=\"event " << sideClass(Found, What.Thread) << "\"><h4>"
       << Escaped{What.Text} << "</h4>\n";
   if (!What.Stack.empty()) {
     Out << "<p class=note>" << Escaped{What.Place.name()} << " at "
@@ -44,7 +45,9 @@ void writeEvent(raw_ostream &Out, size_t Index, const Event &What) {
       ++Number;
     }
     Out << "</table></div>\n";
-    writeStack(Out, "Stack", What);
+    constexpr size_t ShortStack = 8;
+    writeStack(Out, "Stack", What,
+               What.Stack.size() > 1 && What.Stack.size() <= ShortStack);
   }
   Out << "</div>\n";
 }
@@ -59,15 +62,15 @@ void writeIssue(raw_ostream &Out, const Merged &All, size_t Number,
       << " &middot; fingerprint " << Each.Fingerprint << "</p>\n";
   drawWaits(Out, Found);
   Out << "<div class=sides>\n";
-  for (const auto &[Index, What] : enumerate(Found.Events))
-    writeEvent(Out, Index, What);
+  for (const Event &What : Found.Events)
+    writeEvent(Out, Found, What);
   Out << "</div>\n";
   drawBytes(Out, Found);
   drawLanes(Out, Found);
   if (!Found.background().empty())
     Out << "<h3>Origins</h3>\n";
   for (const Trace *Part : Found.background())
-    writeStack(Out, Part->Text, *Part);
+    writeStack(Out, Part->Text, *Part, false);
   Out << "</section>\n";
 }
 

@@ -11,7 +11,7 @@ constexpr char StyleSheet[] = R"css(
     --rule: #39414c; --alarm: #ff7b72; } }
 .side0 { --side: #2f7de1; } .side1 { --side: #d98213; }
 .side2 { --side: #1f9d6b; } .side3 { --side: #9a5fd6; }
-.object { --side: #98a1ad; }
+.object, .bystander { --side: #98a1ad; }
 * { box-sizing: border-box; }
 body { margin: 0 auto; padding: 24px; max-width: 1280px; color: var(--ink);
   background: var(--page); font: 15px/1.45 system-ui, sans-serif;
