@@ -165,26 +165,28 @@ template <auto Model, Callers Modelled> RW_INLINE Word runModel(Call C) {
 
 } // namespace racewindow
 
-#define RW_MODEL_SYMBOL(Symbol, Name, Modelled, ...)                           \
-  RW_DEFINE_SYMBOL(Word, Symbol, Word A, Word B, Word C, Word D, Word E,       \
-                   Word F) {                                                   \
+#define RW_MODEL_SYMBOL(Define, Symbol, Name, Modelled, ...)                   \
+  Define(Word, Symbol, Word A, Word B, Word C, Word D, Word E, Word F) {       \
     static constinit RealFunction<Call::Function> Real(#Name);                 \
     return runModel<__VA_ARGS__, Callers::Modelled>(                           \
         {RW_CALLER_PC(), Real.get(), {A, B, C, D, E, F}});                     \
   }
 
 /// Intercepts Name with a model that only claims memory.
-#define RW_CLAIMS(Name, ...) RW_MODEL_SYMBOL(Name, Name, Program, __VA_ARGS__)
+#define RW_CLAIMS(Name, ...)                                                   \
+  RW_MODEL_SYMBOL(RW_DEFINE_SYMBOL, Name, Name, Program, __VA_ARGS__)
 
 /// Intercepts Name with a model that matters for libraries' calls too.
-#define RW_MODEL(Name, ...) RW_MODEL_SYMBOL(Name, Name, All, __VA_ARGS__)
+#define RW_MODEL(Name, ...)                                                    \
+  RW_MODEL_SYMBOL(RW_DEFINE_SYMBOL, Name, Name, All, __VA_ARGS__)
 
 /// The same for a function of a library that the program need not link.
 /// Exported only under its version there (see Versions.map), the symbol is
 /// found by the loader but not by the linker, so it never stands in for the
 /// library itself in a configure test, a static link or under --as-needed.
 #define RW_VERSIONED(Name, Version, Modelled, ...)                             \
-  RW_MODEL_SYMBOL(versioned_##Name, Name, Modelled, __VA_ARGS__)               \
+  RW_MODEL_SYMBOL(RW_DEFINE_EXPORT, versioned_##Name, Name, Modelled,          \
+                  __VA_ARGS__)                                                 \
   asm(".symver versioned_" #Name ", " #Name "@" #Version ", remove");
 
 #endif

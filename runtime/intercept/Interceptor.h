@@ -53,19 +53,25 @@ private:
   inline constinit ::racewindow::RealFunction<Result(__VA_ARGS__)>             \
       Real_##Name(#Name)
 
+/// Exports the interceptor of Name, defined in this file, as Alias too.
+#define RW_INTERCEPTOR_ALIAS(Alias, Name)                                      \
+  asm(".globl " #Alias "\n.set " #Alias ", " #Name)
+
 /// Starts the definition of the exported symbol Name, in any named namespace.
 /// Its C++ name is another, so the system's declaration of Name does not clash.
-#define RW_DEFINE_SYMBOL(Result, Name, ...)                                    \
+#define RW_DEFINE_EXPORT(Result, Name, ...)                                    \
   RW_EXPORT Result intercept_##Name(__VA_ARGS__) asm(#Name);                   \
   Result intercept_##Name(__VA_ARGS__)
+
+/// The same, and under the name by which a program's own Name reaches a
+/// sanitizer's.
+#define RW_DEFINE_SYMBOL(Result, Name, ...)                                    \
+  RW_INTERCEPTOR_ALIAS(__interceptor_##Name, Name);                            \
+  RW_DEFINE_EXPORT(Result, Name, __VA_ARGS__)
 
 #define RW_INTERCEPTOR(Result, Name, ...)                                      \
   RW_DECLARE_REAL(Result, Name, __VA_ARGS__);                                  \
   RW_DEFINE_SYMBOL(Result, Name, __VA_ARGS__)
-
-/// Exports the interceptor of Name, defined in this file, as Alias too.
-#define RW_INTERCEPTOR_ALIAS(Alias, Name)                                      \
-  asm(".globl " #Alias "\n.set " #Alias ", " #Name)
 
 #define RW_REAL(Name) (Real_##Name.get())
 

@@ -3,13 +3,10 @@
 
 #include <sys/mman.h>
 #include <sys/shm.h>
+#include <sys/single_threaded.h>
 
 namespace racewindow {
 namespace {
-
-/// Programs reserve terabytes, so only this much of a mapping counts as written
-/// when it is made or removed.
-constexpr size_t ClaimedMappingSize = size_t{64} << 20;
 
 constexpr Address AddressLimit = Address{1} << 47;
 
@@ -23,10 +20,10 @@ void map(Call &C, void *, size_t Size, int Protection) {
   if (Start == MAP_FAILED)
     return;
   forgetPages(addressOf(Start), Size);
-  if (C.isChecked() && (Protection & PROT_WRITE)) {
+  // With one thread nothing can race with it, and a record would cost memory.
+  if (C.isChecked() && (Protection & PROT_WRITE) && !__libc_single_threaded) {
     const RuntimeScope Scope;
-    noteAllocation(Scope.thread(), C.site(), addressOf(Start),
-                   std::min(Size, ClaimedMappingSize));
+    noteAllocation(Scope.thread(), C.site(), addressOf(Start), Size);
   }
 }
 
@@ -39,8 +36,10 @@ bool isValidRange(Address Start, size_t Size) {
 void unmap(Call &C, Address Start, size_t Size) {
   if (!isValidRange(Start, Size))
     return;
-  C.access(pointerTo<void>(Start), std::min(Size, ClaimedMappingSize),
-           AccessKind::Write);
+  if (C.isChecked() && !__libc_single_threaded) {
+    const RuntimeScope Scope;
+    noteFree(Scope.thread(), C.site(), Start, Size);
+  }
   forgetPages(Start, Size);
 }
 

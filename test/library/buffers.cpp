@@ -1,0 +1,72 @@
+// libc's accesses to the caller's buffers, and to its own static results.
+// RUN: %build-sides && %run-sides
+#include "sides.h"
+
+#include <fcntl.h>
+#include <pwd.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/uio.h>
+#include <time.h>
+#include <unistd.h>
+
+char Text[32], To[256];
+int Zero, Null, Pair[2], Counts[4];
+FILE *Sink, *Source;
+iovec Parts[] = {{To, 4}, {To + 8, 4}};
+time_t Epoch;
+tm Time;
+
+int main() {
+  Zero = open("/dev/zero", O_RDONLY);
+  Null = open("/dev/null", O_WRONLY);
+  Sink = fdopen(Null, "w");
+  socketpair(AF_UNIX, SOCK_DGRAM, 0, Pair);
+  SetUp = [] {
+    strcpy(Text, "12 green\nmore");
+    Source = fmemopen(const_cast<char *>("one\ntwo\n"), 8, "r");
+  };
+
+  WRITES(read(Zero, To, 5), To, 4);
+  WRITES(readv(Zero, Parts, 2), To, 11);
+  WRITES((send(Pair[0], "abc", 3, 0), recv(Pair[1], To, 100, 0)), To, 2);
+  WRITES((send(Pair[0], "abc", 3, 0), recv(Pair[1], To, 2, MSG_TRUNC)), To, 1);
+  SILENT(read(Null, To, 5), STORE(To[0]));
+  READS(write(Null, Text, 5), Text, 4);
+  READS(writev(Null, Parts, 2), To, 11);
+
+  READS(fputs(Text, Sink), Text, 13);
+  READS(fwrite(Text, 2, 3, Sink), Text, 5);
+  WRITES(fgets(To, 100, Source), To, 4);
+  WRITES(fread(To, 1, 100, Source), To, 7);
+
+  READS(fprintf(Sink, "%s", Text), Text, 13);
+  READS(fprintf(Sink, "%% %-8.3s", Text), Text, 2);
+  READS(fprintf(Sink, "%*.*s", 9, 2, Text), Text, 1);
+  READS(fprintf(Sink, "%3$.*2$s %1$f", 1.0, 4, Text), Text, 3);
+  READS(fprintf(Sink, "%Lf %d%d%d%d%d %g %m %.1s", 1.0L, 1, 2, 3, 4, 5, 2.0,
+                Text),
+        Text, 0);
+  SILENT(fprintf(Sink, "%p %s", Text, (char *)nullptr), STORE(Text[0]));
+  WRITES(fprintf(Sink, "abc%hn", (short *)To), To, 1);
+  WRITES(sprintf(To, "%d", 1234), To, 4);
+  WRITES(snprintf(To, 3, "%d", 1234), To, 2);
+
+  WRITES(sscanf(Text, "%d", Counts), (char *)Counts, 3);
+  WRITES(sscanf(Text, "%*d %s", To), To, 5);
+  WRITES(sscanf(Text, "%[0-9%]%lf", To, (double *)Counts), To, 2);
+  WRITES(fscanf(Source, "%2c", To), To, 1);
+  SILENT(sscanf(Text, "%d %d", Counts, Counts + 1), LOAD(Counts[1]));
+
+  RACES(LOAD(gmtime(&Epoch)->tm_year), localtime(&Epoch));
+  RACES(LOAD(*ctime(&Epoch)), asctime(&Time));
+  RACES(LOAD(getpwuid(0)->pw_uid), getpwuid(0));
+  SILENT(tm Own; gmtime_r(&Epoch, &Own), tm Own; gmtime_r(&Epoch, &Own));
+  WRITES(strftime(To, 100, "%H:%M", &Time), To, 5);
+  WRITES(stat("/", (struct stat *)To), To, sizeof(struct stat) - 1);
+  RACES(getenv("COLOUR"), setenv("COLOUR", "red", 1));
+  SILENT(setenv("COLOUR", "red", 1), unsetenv("COLOUR"));
+  RACES(lrand48(), drand48());
+  puts("done");
+}

@@ -1,0 +1,128 @@
+// Data that passes through the kernel orders its sender before its receiver,
+// and closing a descriptor races with using it.
+// RUN: %build-sides && %run-sides
+#include "sides.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <sys/epoll.h>
+#include <sys/eventfd.h>
+#include <sys/file.h>
+#include <sys/select.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+char Data, *Heap;
+int Pipe[2], Unrelated[2], Pair[2], Event, Set, Listener, File, SameFile;
+FILE *In, *Out;
+sockaddr_un Name;
+socklen_t NameSize;
+
+void give(int To) { expect(write(To, "x", 1) == 1); }
+void take(int From) {
+  char Byte;
+  expect(read(From, &Byte, 1) >= 0);
+}
+
+void watch(int Watched) {
+  epoll_event Wanted = {EPOLLIN, {}};
+  epoll_ctl(Set, EPOLL_CTL_ADD, Watched, &Wanted);
+}
+void awaitEvent() {
+  epoll_event Got;
+  epoll_wait(Set, &Got, 1, -1);
+}
+void awaitPoll(int From) {
+  pollfd Wanted = {From, POLLIN, 0};
+  poll(&Wanted, 1, -1);
+}
+void awaitSelect(int From) {
+  fd_set Wanted = {};
+  FD_SET(From, &Wanted);
+  select(From + 1, &Wanted, nullptr, nullptr, nullptr);
+}
+void dial() {
+  connect(socket(AF_UNIX, SOCK_STREAM, 0), (sockaddr *)&Name, NameSize);
+}
+
+void openAll() {
+  closefrom(3);
+  pipe(Pipe);
+  pipe(Unrelated);
+  socketpair(AF_UNIX, SOCK_STREAM, 0, Pair);
+  Event = eventfd(0, 0);
+  Set = epoll_create1(0);
+  watch(Event);
+  char Path[] = "descriptors-XXXXXX";
+  File = mkstemp(Path);
+  SameFile = open(Path, O_RDONLY);
+  unlink(Path);
+  In = fdopen(Pipe[0], "r");
+  Out = fdopen(Pipe[1], "w");
+  Heap = (char *)calloc(1, 1);
+
+  // With no name given, the kernel makes one up.
+  Listener = socket(AF_UNIX, SOCK_STREAM, 0);
+  Name.sun_family = AF_UNIX;
+  bind(Listener, (sockaddr *)&Name, sizeof Name.sun_family);
+  NameSize = sizeof Name;
+  getsockname(Listener, (sockaddr *)&Name, &NameSize);
+  listen(Listener, 1);
+}
+
+#define ORDERS(Send, Receive) SILENT(STORE(Data); Send, Receive; STORE(Data))
+#define ORDERS_NOTHING(Send, Receive)                                          \
+  RACES(STORE(Data); Send, Receive; STORE(Data))
+
+int main() {
+  SetUp = openAll;
+  ORDERS(give(Pipe[1]), take(Pipe[0]));
+  ORDERS(give(dup(Pipe[1])), take(fcntl(Pipe[0], F_DUPFD, 0)));
+  ORDERS(close(Pipe[1]), take(Pipe[0]));
+  ORDERS(give(Pair[0]), take(Pair[1]));
+  ORDERS(shutdown(Pair[0], SHUT_WR), take(Pair[1]));
+  ORDERS(dial(), accept(Listener, nullptr, nullptr));
+  ORDERS(eventfd_write(Event, 1), eventfd_t Got; eventfd_read(Event, &Got));
+  ORDERS(eventfd_write(Event, 1), awaitEvent());
+  ORDERS((give(Pipe[1]), watch(Pipe[0])), awaitEvent());
+  ORDERS(give(Pipe[1]), awaitPoll(Pipe[0]));
+  ORDERS(give(Pipe[1]), awaitSelect(Pipe[0]));
+  ORDERS(give(File), take(SameFile));
+  ORDERS((flock(File, LOCK_EX), flock(File, LOCK_UN)),
+         flock(SameFile, LOCK_EX));
+  ORDERS((fputs("x", Out), fflush(Out)), fgetc(In));
+  ORDERS((fputc('x', Out), fclose(Out)), take(Pipe[0]));
+  ORDERS((flockfile(Out), funlockfile(Out)),
+         (flockfile(Out), funlockfile(Out)));
+  SILENT(write(Pipe[1], Heap, 1), (take(Pipe[0]), free(Heap)));
+
+  ORDERS_NOTHING(give(Pipe[1]), give(Pipe[1]));
+  ORDERS_NOTHING(give(Pipe[1]), (give(Unrelated[1]), take(Unrelated[0])));
+  ORDERS_NOTHING(give(Pair[0]), (give(Pair[1]), take(Pair[0])));
+  ORDERS_NOTHING(give(Pipe[1]), (eventfd_write(Event, 1), awaitEvent()));
+  ORDERS_NOTHING(fprintf(Out, "%d", 1), fprintf(Out, "%d", 2));
+  RACES((give(Pipe[1]), STORE(Data)), (take(Pipe[0]), STORE(Data)));
+
+  RACES(give(Pipe[1]), close(Pipe[1]));
+  RACES(close(File), write(File, "x", 1));
+  RACES(close(File), close(File));
+  RACES(fputs("x", Out), fclose(Out));
+  RACES(fputs_unlocked("x", Out), fputs_unlocked("y", Out));
+  SILENT(give(Pipe[1]), dup2(Unrelated[1], Pipe[1]));
+  SILENT(close(File), give(open("/dev/null", O_WRONLY)));
+  SILENT(close(File), give(syscall(SYS_open, "/dev/null", O_WRONLY)));
+
+  static FILE *Custom;
+  cookie_io_functions_t Callbacks = {};
+  Callbacks.write = [](void *, const char *, size_t Size) -> ssize_t {
+    ++Data;
+    return Size;
+  };
+  Custom = fopencookie(nullptr, "w", Callbacks);
+  setbuf(Custom, nullptr);
+  SILENT(fputs("x", Custom), fputs("y", Custom));
+  puts("done");
+}
