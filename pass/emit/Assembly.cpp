@@ -100,7 +100,7 @@ cmpq $$0, <offset>
 je 7701f
 7702:
 .subsection 1
-7701: call <attach>
+7701: <attach>
 jmp 7702b
 .previous)";
 
@@ -110,7 +110,7 @@ testq <state>, <state>
 jz 7701f
 movq %fs:(<state>), <state><enter>
 ret
-7701: call <attach>
+7701: <attach>
 jmp 7702b)";
 
 constexpr StringLiteral SetDepthStubCode = R"(
@@ -136,7 +136,9 @@ static const StringMap<std::string> &fixedBindings() {
       {"DepthTag", utostr(abi::DepthTag)},
       {"GateIndexShift", utostr(abi::PageShift - abi::GateShift)},
       {"offset", (StateOffsetName + "(%rip)").str()},
-      {"attach", AttachModuleName.str()},
+      {"attach", ("pushq %rbp\nmovq %rsp, %rbp\nandq $$-16, %rsp\ncall " +
+                  AttachModuleName + "\nleave")
+                     .str()},
       {"append", AppendCode.str()},
       {"find-gate", FindGateCode.str()},
       {"enter", EnterCode.str()},

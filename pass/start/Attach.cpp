@@ -71,11 +71,10 @@ syscall
 }
 
 /// Instrumented code that runs before the constructor calls this from assembly,
-/// with live registers and a stack of any alignment.
+/// with live registers.
 static Function *defineAttach(Module &M, GlobalVariable &Offset) {
   Function *F = createShared(M, AttachModuleName);
   F->setCallingConv(CallingConv::PreserveAll);
-  F->addFnAttr("stackrealign");
   auto NewBlock = [&] { return BasicBlock::Create(M.getContext(), "", F); };
   BasicBlock *Attach = NewBlock();
   BasicBlock *Missing = NewBlock();

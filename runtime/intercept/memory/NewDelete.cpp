@@ -3,6 +3,8 @@
 #include "intercept/Call.h"
 #include "intercept/memory/Blocks.h"
 
+#include <dlfcn.h>
+
 // X(symbol, whether it takes an alignment)
 #define RW_NEW_OPERATORS(X)                                                    \
   X(_Znwm, false)                                                              \
@@ -59,6 +61,15 @@ RW_INLINE bool isReplaced() {
   return loadShared(AreReplaced) || findReplacement();
 }
 
+/// The linker leaves the C++ library out if the runtime's operators were all
+/// that the program took from it, and a static one has no operators to find.
+template <typename Function>
+[[gnu::noinline]] Function *libraryOperator(RealFunction<Function> &Real) {
+  if (!Real.find())
+    dlopen("libstdc++.so.6", RTLD_LAZY);
+  return Real.get();
+}
+
 RW_INLINE void *allocateObject(Pc Caller, size_t Size, size_t Alignment) {
   if (isReplaced()) [[unlikely]]
     return nullptr;
@@ -76,14 +87,14 @@ RW_INLINE void *allocateObject(Pc Caller, size_t Size, size_t Alignment) {
     if (void *Object =                                                         \
             allocateObject(RW_CALLER_PC(), Size, IsAligned ? Second : 0))      \
       return Object;                                                           \
-    return RW_REAL(Symbol)(Size, Second, Third);                               \
+    return libraryOperator(Real_##Symbol)(Size, Second, Third);                \
   }
 RW_NEW_OPERATORS(RW_NEW)
 
 #define RW_DELETE(Symbol)                                                      \
   RW_INTERCEPTOR(void, Symbol, void *Object, Word Second, Word Third) {        \
     if (isReplaced()) [[unlikely]]                                             \
-      return RW_REAL(Symbol)(Object, Second, Third);                           \
+      return libraryOperator(Real_##Symbol)(Object, Second, Third);            \
     freeBlock(RW_CALLER_PC(), Object);                                         \
   }
 RW_DELETE_OPERATORS(RW_DELETE)
