@@ -38,5 +38,4 @@ def main(args: argparse.Namespace) -> int:
 if __name__ == "__main__":
     parser = make_parser(__doc__)
     parser.add_argument("--modes", type=words, default=[], metavar="A,B", help=",".join(MODES))
-    parser.add_argument("--cpu", action="store_true", help="use CPU time, for a busy machine")
     run_main(main, parser.parse_args())

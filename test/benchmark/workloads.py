@@ -96,5 +96,4 @@ if __name__ == "__main__":
     add = parser.add_argument
     add("--suite", type=words, default=["core", "extra"], metavar="A,B", help="core,extra or paths")
     add("--mode", choices=MODES, default="O2", help="how to build (%(default)s)")
-    add("--cpu", action="store_true", help="use CPU time, for a busy machine")
     run_main(main, parser.parse_args())

@@ -35,6 +35,7 @@ def make_parser(description: str | None) -> argparse.ArgumentParser:
     add("--build", type=absolute, default=tree, metavar="DIR", help="RaceWindow's tree (build)")
     add("--only", type=words, default=[], metavar="A,B", help="the cases with these name prefixes")
     add("--runs", type=positive, default=3, metavar="N", help="take the median of N (%(default)s)")
+    add("--cpu", action="store_true", help="use CPU time, for a busy machine")
     add("--cache", type=absolute, default=DEFAULT_CACHE, metavar="DIR", help="sources and builds")
     add("--timeout", type=positive, default=300, metavar="S", help="for each run (%(default)s)")
     return parser
