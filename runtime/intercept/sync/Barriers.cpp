@@ -1,4 +1,5 @@
 #include "intercept/sync/Objects.h"
+#include "locks/Handover.h"
 
 #include <pthread.h>
 
@@ -24,16 +25,13 @@ struct Barrier : Extension<Barrier> {
   /// who leaves with whom. The round then never ends.
   bool IsOverfull = false;
 
-  SyncClock Clocks[2];
-  VectorClock Order[2];
+  Handover Rounds[2];
 };
 
 uint64_t arrive(Barrier &State) {
   const Guard Hold(State.Lock);
-  Thread &T = *CurrentActor->Self;
   State.IsOverfull |= State.Count && ++State.Arrived > State.Count;
-  State.Clocks[State.Round % 2].release(T);
-  passOnOrder(*CurrentActor, State.Order[State.Round % 2]);
+  State.Rounds[State.Round % 2].release(*CurrentActor);
   return State.Round;
 }
 
@@ -43,9 +41,7 @@ void leave(Barrier &State, uint64_t Round) {
     ++State.Round;
     State.Arrived = 0;
   }
-  Thread &T = *CurrentActor->Self;
-  State.Clocks[Round % 2].acquire(T);
-  learnOrder(*CurrentActor, State.Order[Round % 2]);
+  State.Rounds[Round % 2].acquire(*CurrentActor);
 }
 
 /// The step that blocks.

@@ -1,5 +1,6 @@
 #include "intercept/Deadline.h"
 #include "intercept/sync/Objects.h"
+#include "locks/Handover.h"
 
 namespace racewindow {
 
@@ -15,9 +16,24 @@ namespace {
 struct Signalling : Extension<Signalling> {
   explicit Signalling(Address Name) : Extension(Name) {}
 
-  SpinLock Lock;
-  VectorClock Order;
+  Handover Posts;
 };
+
+void acquirePosts(const void *Semaphore) {
+  const RuntimeScope Scope;
+  if (Signalling *State = Signalling::find(addressOf(Semaphore)))
+    State->Posts.acquire(*CurrentActor);
+  else
+    acquire(Scope.thread(), addressOf(Semaphore));
+}
+
+void releasePost(const void *Semaphore) {
+  const RuntimeScope Scope;
+  if (Signalling *State = Signalling::find(addressOf(Semaphore)))
+    State->Posts.release(*CurrentActor);
+  else
+    release(Scope.thread(), addressOf(Semaphore));
+}
 
 int errorOf(int Result) { return Result ? errno : 0; }
 
@@ -50,12 +66,7 @@ int wait(void *Semaphore, Deadline Until, Pc Caller) {
   useObject(Semaphore, Caller);
   if (const int Error = takeSemaphore(Semaphore, Until, Caller))
     return resultOf(Error);
-  const RuntimeScope Scope;
-  acquire(Scope.thread(), addressOf(Semaphore));
-  if (Signalling *State = Signalling::find(addressOf(Semaphore))) {
-    const Guard Hold(State->Lock);
-    learnOrder(*CurrentActor, State->Order);
-  }
+  acquirePosts(Semaphore);
   return 0;
 }
 
@@ -75,10 +86,7 @@ void destroySemaphore(Call &C, void *Semaphore) {
 void readSemaphore(Call &C, void *Semaphore, int *Value) {
   if (C.run<int>())
     return;
-  {
-    const RuntimeScope Scope;
-    acquire(Scope.thread(), addressOf(Semaphore));
-  }
+  acquirePosts(Semaphore);
   C.write(Value);
 }
 
@@ -105,14 +113,7 @@ RW_DEFINE_SYMBOL(int, sem_post, void *Semaphore) {
   if (isPassingThrough())
     return RW_REAL(sem_post)(Semaphore);
   useObject(Semaphore, RW_CALLER_PC());
-  {
-    const RuntimeScope Scope;
-    if (Signalling *State = Signalling::find(addressOf(Semaphore))) {
-      const Guard Hold(State->Lock);
-      passOnOrder(*CurrentActor, State->Order);
-    }
-    release(Scope.thread(), addressOf(Semaphore));
-  }
+  releasePost(Semaphore);
   return resultOf(postSemaphore(Semaphore, RW_CALLER_PC()));
 }
 

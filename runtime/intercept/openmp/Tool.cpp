@@ -1,0 +1,112 @@
+// The OpenMP library is prebuilt, so its synchronization is known only from
+// what it tells a tool. It takes the first ompt_start_tool that it finds.
+#include "detect/Access.h"
+#include "intercept/Call.h"
+#include "intercept/annotations/Annotation.h"
+#include "intercept/openmp/ToolInterface.h"
+#include "locks/Locks.h"
+
+namespace racewindow::ompt {
+namespace {
+
+bool mayBlock(MutexKind Kind) {
+  return Kind == MutexKind::Lock || Kind == MutexKind::NestLock ||
+         Kind == MutexKind::Critical;
+}
+
+void onLockInit(MutexKind, unsigned, unsigned, Address Lock) {
+  annotate([&](Actor &) { destroySync(Lock); });
+}
+
+void onMutexAcquire(MutexKind Kind, unsigned, unsigned, Address Lock,
+                    Pc Caller) {
+  annotate([&](Actor &A) {
+    if (mayBlock(Kind) && !A.Held.empty() && !A.Held.find(Lock))
+      beginWait(A, {Need::Type::Lock, Lock}, Caller);
+  });
+}
+
+// The last owner's event comes after it unlocked, so perhaps after this one.
+void onMutexAcquired(MutexKind Kind, Address Lock, Pc Caller) {
+  bool IsEarly = false;
+  unsigned Round = 0;
+  do {
+    annotate([&](Actor &A) {
+      endWait(A);
+      const LockState *State = LockState::find(Lock);
+      const Actor *Owner = State ? loadShared(State->Owner) : nullptr;
+      IsEarly = Owner && Owner != &A;
+      if (!IsEarly)
+        noteLocked(A, {{Lock, Caller, false}, false, mayBlock(Kind)});
+    });
+    if (IsEarly)
+      backOff(Round++);
+  } while (IsEarly);
+}
+
+// An untied task may have moved to another thread since it took the lock.
+void onMutexReleased(MutexKind, Address Lock, Pc Caller) {
+  annotate([&](Actor &A) {
+    if (!noteUnlocking(A, {Lock, Caller, false}))
+      noteStrayUnlock(A, {Lock, Caller, false}, true);
+  });
+}
+
+// The library combines the threads' copies in an order that it does not tell.
+void onReduction(SyncKind, Endpoint At) {
+  annotate([&](Actor &A) {
+    if (At == Endpoint::Begin || A.Self->IgnoredAccesses)
+      ignoreAccesses(*A.Self, At == Endpoint::Begin ? 1 : -1);
+  });
+}
+
+int initialize(void *(*LookUp)(const char *Name)) {
+  Library OpenMp{};
+  OpenMp.SetCallback = reinterpret_cast<decltype(OpenMp.SetCallback)>(
+      LookUp("ompt_set_callback"));
+  OpenMp.GetTaskMemory = reinterpret_cast<decltype(OpenMp.GetTaskMemory)>(
+      LookUp("ompt_get_task_memory"));
+  OpenMp.on(Callback::LockInit, onLockInit);
+  OpenMp.on(Callback::MutexAcquire, onMutexAcquire);
+  OpenMp.on(Callback::MutexAcquired, onMutexAcquired);
+  OpenMp.on(Callback::MutexReleased, onMutexReleased);
+  OpenMp.on(Callback::Reduction, onReduction);
+  followTasks(OpenMp);
+  return 1;
+}
+
+struct Tool {
+  int (*Initialize)(void *(*)(const char *));
+  void (*Finalize)();
+  uint64_t Data;
+};
+
+// The library recycles memory without malloc.
+void noteNewMemory(Address Start, size_t Size) {
+  if (Start)
+    annotate([&](Actor &A) { forgetMemory(*A.Self, Start, Size); });
+}
+
+void allocateTask(Call &C, Word, Word, Word, size_t Size, size_t SharedSize) {
+  noteNewMemory(C.run(), Size);
+  noteNewMemory(*C.run<Address *>(), SharedSize);
+}
+
+void allocateForProgram(Call &C, size_t Size) { noteNewMemory(C.run(), Size); }
+
+void allocateVariable(Call &C, int /*Thread*/, size_t Size) {
+  noteNewMemory(C.run(), Size);
+}
+
+} // namespace
+
+RW_DEFINE_SYMBOL(Tool *, ompt_start_tool) {
+  static Tool Self = {initialize, [] {}, 0};
+  return &Self;
+}
+
+RW_MODEL(__kmpc_omp_task_alloc, allocateTask)
+RW_MODEL(__kmpc_alloc, allocateVariable)
+RW_MODEL(omp_alloc, allocateForProgram)
+
+} // namespace racewindow::ompt
