@@ -1,6 +1,7 @@
 #include "report/Suppressions.h"
 
 #include "options/Options.h"
+#include "report/Callee.h"
 #include "report/Exclusive.h"
 #include "report/Wording.h"
 #include "support/Fatal.h"
@@ -68,35 +69,21 @@ bool matchesFrame(std::string_view Pattern, const Frame &Place) {
          matchesModule(Pattern, Place.In);
 }
 
-/// ThreadSanitizer's stacks start with the library function, and its users'
-/// files name it.
-bool matchesAllocator(std::string_view Pattern, const Event &What) {
-  const auto Matches = [&](std::initializer_list<std::string_view> Names) {
-    return std::ranges::any_of(Names, [&](std::string_view Name) {
-      return matchesPattern(Pattern, Name);
-    });
-  };
-  if (What.Access && What.Access->Kind == AccessKind::Free)
-    return Matches({"free", "operator delete(void*)"});
-  return What.Access && What.Access->Kind == AccessKind::Allocate &&
-         Matches({"malloc", "operator new(unsigned long)"});
-}
-
-bool matchesEvent(const Suppression &Entry, Type Wanted, const Event &What,
-                  const ResolvedStack &Stack) {
-  if (Stack.Frames.empty())
-    return false;
-  const Frame &Top = *Stack.Frames[0];
+/// \p Callee counts as one more innermost frame: ThreadSanitizer's stacks start
+/// with the intercepted function, and its users' files name it.
+bool matchesStack(const Suppression &Entry, Type Wanted,
+                  std::string_view Callee, const ResolvedStack &Stack) {
+  std::span<const Frame *const> Frames = Stack.Frames;
   if (Entry.Is == Type::CalledFromLib)
-    return matchesModule(Entry.Pattern, Top.In);
+    return matchesModule(Entry.Pattern, Frames[0]->In);
   if (Entry.Is == Type::RaceTop && Wanted == Type::Race)
-    return matchesFrame(Entry.Pattern, Top) ||
-           matchesAllocator(Entry.Pattern, What);
-  return Entry.Is == Wanted &&
-         (matchesAllocator(Entry.Pattern, What) ||
-          std::ranges::any_of(Stack.Frames, [&](const Frame *Place) {
-            return matchesFrame(Entry.Pattern, *Place);
-          }));
+    Frames = Frames.first(1);
+  else if (Entry.Is != Wanted)
+    return false;
+  return matchesPattern(Entry.Pattern, Callee) ||
+         std::ranges::any_of(Frames, [&](const Frame *Place) {
+           return matchesFrame(Entry.Pattern, *Place);
+         });
 }
 
 } // namespace
@@ -117,8 +104,11 @@ Suppression *suppressionForStacks(const Finding &Found) {
     return nullptr;
   for (const Event &What : Found.Events) {
     const ResolvedStack Stack = resolveStack(What.Stack);
+    if (Stack.Frames.empty())
+      continue;
+    const std::string_view Callee = libraryCalleeAt(chainHead(What.Stack));
     for (Suppression &Entry : *List)
-      if (matchesEvent(Entry, *Wanted, What, Stack))
+      if (matchesStack(Entry, *Wanted, Callee, Stack))
         return &Entry;
   }
   return nullptr;
