@@ -25,3 +25,7 @@ if(TARGET GTest::gmock)
 else()
   add_missing_suite(unit "libgtest-dev and libgmock-dev")
 endif()
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  add_subdirectory(fuzz)
+endif()
