@@ -7,6 +7,7 @@
 #include "llvm/IR/Intrinsics.h"
 #include "llvm/IR/Module.h"
 #include "llvm/TargetParser/Triple.h"
+#include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 
 #if LLVM_VERSION_MAJOR >= 22
 #include "llvm/Plugins/PassPlugin.h"
@@ -40,6 +41,15 @@ inline llvm::Function *intrinsic(llvm::Module &M, llvm::Intrinsic::ID Id,
   return llvm::Intrinsic::getOrInsertDeclaration(&M, Id, Types);
 #else
   return llvm::Intrinsic::getDeclaration(&M, Id, Types);
+#endif
+}
+
+inline llvm::SCEVExpander expander(llvm::ScalarEvolution &Evolution) {
+#if LLVM_VERSION_MAJOR >= 22
+  return llvm::SCEVExpander(Evolution, "sweep", /*PreserveLCSSA=*/false);
+#else
+  return llvm::SCEVExpander(Evolution, Evolution.getDataLayout(), "sweep",
+                            /*PreserveLCSSA=*/false);
 #endif
 }
 

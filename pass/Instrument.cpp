@@ -1,8 +1,8 @@
 #include "Instrument.h"
 
 #include "Compat.h"
-#include "choose/Collect.h"
-#include "choose/Grouping.h"
+#include "Resolvers.h"
+#include "choose/Choose.h"
 #include "emit/Atomics.h"
 #include "emit/HookCalls.h"
 #include "emit/Probes.h"
@@ -23,16 +23,6 @@ constexpr StringLiteral DoneFlag = "racewindow.instrumented";
 static bool canInstrument(const Function &F) {
   return !F.isDeclaration() && !F.hasFnAttribute(Attribute::Naked) &&
          !F.hasFnAttribute(Attribute::DisableSanitizerInstrumentation);
-}
-
-static Plan choose(Function &F, bool MayMerge, Privacy &Private,
-                   const Synchronization &Sync) {
-  Plan Chosen;
-  if (!F.hasFnAttribute(Attribute::SanitizeThread))
-    return Chosen;
-  std::vector<Access> Accesses = collectAccesses(F, Private, Chosen);
-  groupIntoSites(Accesses, MayMerge, Sync, Chosen);
-  return Chosen;
 }
 
 /// Any function may now be instrumented or intercepted, and so write to the
@@ -87,6 +77,7 @@ PreservedAnalyses InstrumentPass::run(Module &M,
   auto &FunctionAnalyses =
       Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
 
+  exemptResolvers(M);
   std::vector<Function *> Functions;
   for (Function &F : M)
     if (canInstrument(F))
@@ -105,15 +96,14 @@ PreservedAnalyses InstrumentPass::run(Module &M,
   std::vector<Plan> Plans;
   Plans.reserve(Functions.size());
   for (Function *F : Functions)
-    Plans.push_back(
-        choose(*F, Optimize && !F->hasOptNone() && !KeepAll, Private, Sync));
+    Plans.push_back(chooseChecks(*F, Optimize && !F->hasOptNone() && !KeepAll,
+                                 Private, Sync, FunctionAnalyses));
 
   for (auto [F, Chosen] : zip(Functions, Plans)) {
     emitHookCalls(*F, Chosen);
     forgetCallEffects(*F,
                       FunctionAnalyses.getResult<TargetLibraryAnalysis>(*F));
-    emitProbes(*F, Chosen.Sites, Optimize && !F->hasOptNone(),
-               FunctionAnalyses);
+    emitProbes(*F, Chosen, Optimize && !F->hasOptNone(), FunctionAnalyses);
   }
   if (!Functions.empty())
     addAttachment(M);

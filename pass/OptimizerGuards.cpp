@@ -1,5 +1,7 @@
 #include "OptimizerGuards.h"
 
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/CommandLine.h"
 
@@ -14,9 +16,20 @@ static bool showsFrontEndChoice(const Function &F) {
          F.hasFnAttribute("racewindow-front-end");
 }
 
+/// This is how racewindow.h learns that the plugin is there.
+static void answerYes(Function &Question) {
+  for (BasicBlock &Block : Question)
+    if (auto *Return = dyn_cast<ReturnInst>(Block.getTerminator()))
+      if (Question.getReturnType()->isIntegerTy())
+        Return->setOperand(0, ConstantInt::get(Question.getReturnType(), 1));
+}
+
 PreservedAnalyses MarkFunctionsPass::run(Module &M, ModuleAnalysisManager &) {
+  for (Function &F : M)
+    if (F.getName().contains("__racewindow_is_instrumented"))
+      answerYes(F);
   if (any_of(M, showsFrontEndChoice))
-    return PreservedAnalyses::all();
+    return PreservedAnalyses::none();
   for (Function &F : M)
     if (!F.isDeclaration() &&
         !F.hasFnAttribute(Attribute::DisableSanitizerInstrumentation))

@@ -2,8 +2,8 @@
 
 #include "abi/Abi.h"
 #include "choose/Location.h"
+#include "choose/Pieces.h"
 
-#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstVisitor.h"
 
@@ -29,8 +29,20 @@ public:
       : Layout(F.getDataLayout()), Private(Private), Chosen(Chosen) {}
 
   void visitLoadInst(LoadInst &Load) {
-    if (!Load.isAtomic())
+    if (Load.isAtomic() || isSpeculatedForSelect(Load))
+      return;
+    if (auto Pieces = usedPiecesOf(Load))
+      addPieces(Load, *Pieces);
+    else
       add(Load, Load.getPointerOperand(), sizeOf(Load.getType()), false);
+  }
+
+  void visitSelectInst(SelectInst &Select) {
+    addPieces(Select, selectedPiecesOf(Select));
+  }
+
+  void visitIntrinsicInst(IntrinsicInst &Call) {
+    addPieces(Call, piecesOf(Call));
   }
 
   void visitStoreInst(StoreInst &Store) {
@@ -72,23 +84,47 @@ private:
   }
 
   void add(Instruction &At, Value *Pointer, uint64_t Size, bool IsWrite) {
-    if (Size == 0 || !Private.needsCheck(Pointer, IsWrite))
-      return;
+    if (Size != 0 && Private.needsCheck(Pointer, IsWrite))
+      addChecked(At, Pointer, Size, IsWrite);
+  }
+
+  void addChecked(Instruction &At, Value *Pointer, uint64_t Size,
+                  bool IsWrite) {
     if (Size > abi::MaxSiteSpan) {
       Value *Bytes = ConstantInt::get(Type::getInt64Ty(At.getContext()), Size);
       Chosen.Ranges.push_back({&At, locationOf(At), Pointer, Bytes, IsWrite});
       return;
     }
-    int64_t Offset = 0;
-    Value *Base = GetPointerBaseWithConstantOffset(Pointer, Offset, Layout);
-    if (Base->getType() != Pointer->getType() || !isInt<32>(Offset)) {
-      Base = Pointer;
-      Offset = 0;
-    }
-    Accesses.push_back({&At, locationOf(At), Base, Offset,
-                        static_cast<int64_t>(Size), IsWrite, At.isVolatile()});
+    Accesses.push_back(
+        {&At, locationOf(At), Pointer, static_cast<int64_t>(Size), IsWrite});
   }
 
+  void addPieces(Instruction &At, ArrayRef<Piece> Pieces) {
+    for (const Piece &Each : Pieces) {
+      if (!Private.needsCheck(Each.Address, Each.IsWrite))
+        continue;
+      Value *Address = Each.Address;
+      if (Each.Condition)
+        Address = IRBuilder<>(&At).CreateSelect(Each.Condition, Address,
+                                                decoy(*At.getFunction()));
+      if (auto *Size = dyn_cast<ConstantInt>(Each.Size))
+        addChecked(At, Address, Size->getZExtValue(), Each.IsWrite);
+      else
+        Chosen.Ranges.push_back(
+            {&At, locationOf(At), Address, Each.Size, Each.IsWrite});
+    }
+  }
+
+  /// A check that is not due goes to this slot, which spares it a branch.
+  Value *decoy(Function &F) {
+    if (!Decoy)
+      Decoy = IRBuilder<>(&F.front().front())
+                  .CreateAlloca(ArrayType::get(Type::getInt8Ty(F.getContext()),
+                                               abi::MaxSiteSpan));
+    return Decoy;
+  }
+
+  Value *Decoy = nullptr;
   const DataLayout &Layout;
   Privacy &Private;
   Plan &Chosen;

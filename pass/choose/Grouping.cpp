@@ -2,8 +2,6 @@
 
 #include "abi/Abi.h"
 
-#include "llvm/ADT/SetVector.h"
-
 using namespace llvm;
 
 namespace racewindow {
@@ -23,22 +21,15 @@ static bool tryJoin(Site &Group, const Access &Next) {
   return true;
 }
 
-void groupIntoSites(ArrayRef<Access> Accesses, bool MayMerge,
-                    const Synchronization &Sync, Plan &Chosen) {
-  std::vector<Site> &Sites = Chosen.Sites;
-  DenseMap<Instruction *, SmallVector<const Access *, 1>> AccessesAt;
-  SmallSetVector<BasicBlock *, 16> Blocks;
-  for (const Access &Each : Accesses) {
-    AccessesAt[Each.At].push_back(&Each);
-    Blocks.insert(Each.At->getParent());
-  }
-
-  // For each base, the latest sites that later accesses may still join.
+std::vector<Site> groupIntoSites(std::vector<Access> &Accesses,
+                                 const Flow &Paths) {
+  std::vector<Site> Sites;
+  // For each origin, the latest sites that later accesses may still join.
   constexpr size_t MaxOpen = 16;
-  DenseMap<Value *, SmallVector<size_t, 2>> Open;
+  DenseMap<const SCEV *, SmallVector<size_t, 2>> Open;
   auto Place = [&](const Access &Next) {
-    if (MayMerge && !Next.IsVolatile) {
-      auto &Candidates = Open[Next.Base];
+    if (Next.Origin) {
+      auto &Candidates = Open[Next.Origin];
       for (size_t Index : reverse(Candidates))
         if (tryJoin(Sites[Index], Next))
           return;
@@ -46,18 +37,24 @@ void groupIntoSites(ArrayRef<Access> Accesses, bool MayMerge,
         Candidates.erase(Candidates.begin());
       Candidates.push_back(Sites.size());
     }
-    Sites.push_back({{Next}, Next.Offset, Next.end()});
+    Sites.push_back(siteOf(Next));
   };
 
-  for (BasicBlock *Block : Blocks) {
+  AccessesByPlace Places = indexByPlace(Accesses);
+  SmallPtrSet<BasicBlock *, 32> Visited;
+  for (BasicBlock *Block : Paths.blocks()) {
     Open.clear();
-    for (Instruction &I : *Block) {
-      for (const Access *Next : AccessesAt.lookup(&I))
-        Place(*Next);
-      if (!Open.empty() && !Sync.canCheckAhead(I))
-        Open.clear();
+    while (Block && Visited.insert(Block).second) {
+      for (Instruction &I : *Block) {
+        for (const Access *Next : Places.lookup(&I))
+          Place(*Next);
+        if (!Open.empty() && !Paths.Sync.canCheckAhead(I))
+          Open.clear();
+      }
+      Block = Open.empty() ? nullptr : Paths.nextSureBlock(*Block);
     }
   }
+  return Sites;
 }
 
 } // namespace racewindow

@@ -2,14 +2,16 @@
 #ifndef RACEWINDOW_PASS_CHOOSE_GROUPING_H
 #define RACEWINDOW_PASS_CHOOSE_GROUPING_H
 
-#include "choose/Plan.h"
-#include "choose/Synchronization.h"
+#include "choose/Flow.h"
 
 namespace racewindow {
 
-/// Adds the sites to \p Chosen. Unless \p MayMerge, each has one member.
-void groupIntoSites(llvm::ArrayRef<Access> Accesses, bool MayMerge,
-                    const Synchronization &Sync, Plan &Chosen);
+std::vector<Site> groupIntoSites(std::vector<Access> &Accesses,
+                                 const Flow &Paths);
+
+inline Site siteOf(const Access &Only) {
+  return {{Only}, Only.Offset, Only.end()};
+}
 
 } // namespace racewindow
 

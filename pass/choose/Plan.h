@@ -7,27 +7,51 @@
 
 #include <vector>
 
+namespace llvm {
+class SCEV;
+} // namespace llvm
+
 namespace racewindow {
 
-/// A plain read or write of at most abi::MaxSiteSpan bytes at Base + Offset.
+/// A plain read or write of at most abi::MaxSiteSpan bytes.
 struct Access {
   llvm::Instruction *At; ///< It is checked just before this.
   llvm::DebugLoc Location;
-  llvm::Value *Base;
-  int64_t Offset;
+  llvm::Value *Pointer;
   int64_t Size;
   bool IsWrite;
-  bool IsVolatile = false;
   bool IsMerged = false; ///< It also stands for accesses that have no check.
 
+  /// Pointer is Origin + Offset. Null for an access that must stay as it is.
+  const llvm::SCEV *Origin = nullptr;
+  int64_t Offset = 0;
+
   int64_t end() const { return Offset + Size; }
+
+  /// Whether whatever races with \p Other also races with this.
+  bool covers(const Access &Other) const {
+    return Origin && Origin == Other.Origin && Offset <= Other.Offset &&
+           Other.end() <= end() && (IsWrite || !Other.IsWrite);
+  }
 };
 
-/// Accesses with one base, in program order, checked before the first.
+/// Accesses with one origin, in program order, checked before the first.
 struct Site {
   llvm::SmallVector<Access, 2> Members;
-  int64_t Begin; ///< The lowest and highest offsets from the base.
+  int64_t Begin; ///< The lowest and highest offsets from the origin.
   int64_t End;
+};
+
+/// Sites of one loop whose addresses do not change in it. Each has a bit that
+/// says it has been checked, and is skipped while that is set.
+struct Memo {
+  static constexpr unsigned Capacity = 64;
+
+  llvm::SmallVector<size_t> Sites; ///< Indices into the plan's.
+
+  /// The bits are cleared before these: the ends of the blocks that
+  /// lead into the loop or hold one of its barriers.
+  llvm::SmallVector<llvm::Instruction *> Resets;
 };
 
 /// Bytes that a hook checks.
@@ -42,6 +66,7 @@ struct Range {
 
 struct Plan {
   std::vector<Site> Sites;
+  std::vector<Memo> Memos;
   std::vector<Range> Ranges;
   std::vector<llvm::StoreInst *> VptrStores;
 

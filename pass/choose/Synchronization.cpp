@@ -9,6 +9,15 @@ using namespace llvm;
 
 namespace racewindow {
 
+bool isInertAssembly(const CallBase &Call) {
+  const auto *Asm = dyn_cast<InlineAsm>(Call.getCalledOperand());
+  if (!Asm)
+    return false;
+  StringRef Text = StringRef(Asm->getAsmString()).trim();
+  return Call.onlyReadsMemory() || Text.empty() || Text == "nop" ||
+         (Text.starts_with(".p2align") && !Text.contains('\n'));
+}
+
 Synchronization::Synchronization(const Module &M) {
   // Starting from "all are quiet" lets recursive functions stay so.
   SmallVector<const Function *> Noisy;
@@ -32,13 +41,8 @@ bool Synchronization::isBarrier(const Instruction &I) const {
   const auto *Call = dyn_cast<CallBase>(&I);
   if (!Call)
     return I.isAtomic();
-  if (const auto *Asm = dyn_cast<InlineAsm>(Call->getCalledOperand())) {
-    // Assembly that only aligns code or hides a value is common in hot loops.
-    StringRef Text = StringRef(Asm->getAsmString()).trim();
-    bool IsInert = Text.empty() || Text == "nop" ||
-                   (Text.starts_with(".p2align") && !Text.contains('\n'));
-    return !IsInert && !Call->onlyReadsMemory();
-  }
+  if (Call->isInlineAsm())
+    return !isInertAssembly(*Call);
   if (isa<IntrinsicInst>(Call))
     return Call->getIntrinsicID() == Intrinsic::eh_sjlj_setjmp ||
            (!isa<MemIntrinsic>(Call) &&
@@ -51,7 +55,8 @@ bool Synchronization::isBarrier(const Instruction &I) const {
 }
 
 bool Synchronization::canCheckAhead(const Instruction &I) const {
-  if (isBarrier(I))
+  // A loop around a volatile load may wait for ever.
+  if (isBarrier(I) || I.isVolatile())
     return false;
   const auto *Call = dyn_cast<CallBase>(&I);
   return (Call && Call->isInlineAsm()) ||

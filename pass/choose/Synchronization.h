@@ -3,9 +3,14 @@
 #define RACEWINDOW_PASS_CHOOSE_SYNCHRONIZATION_H
 
 #include "llvm/ADT/SmallPtrSet.h"
+#include "llvm/IR/InstrTypes.h"
 #include "llvm/IR/Module.h"
 
 namespace racewindow {
+
+/// Whether this is inline assembly that only computes, aligns code or hides a
+/// value from the optimizer, as is common in hot loops.
+bool isInertAssembly(const llvm::CallBase &Call);
 
 class Synchronization {
 public:

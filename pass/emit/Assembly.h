@@ -1,5 +1,5 @@
-// The machine code of checks and frames, as Abi.h specifies it. Each sequence
-// is written once, and used both inline and as the body of a stub.
+// Emits each check and frame update as one self-contained assembly statement.
+// Every one of them appends exactly one word to the log.
 #ifndef RACEWINDOW_PASS_EMIT_ASSEMBLY_H
 #define RACEWINDOW_PASS_EMIT_ASSEMBLY_H
 
@@ -9,41 +9,40 @@
 
 namespace racewindow {
 
-/// The hidden symbols that every executable or library has one copy of.
-constexpr llvm::StringLiteral StateOffsetName = "__racewindow_state_offset";
-constexpr llvm::StringLiteral AttachModuleName = "__racewindow_attach_module";
-
-/// What inline code keeps in registers between calls.
+/// What inline code keeps in registers between calls. The functions that take
+/// it advance its Position, and store that to the state only if asked to.
 struct Registers {
   llvm::Value *State = nullptr;
   llvm::Value *Position = nullptr;
   llvm::Value *Time = nullptr;
 };
 
-/// How to emit one sequence: inline if there are registers, else as a call.
-struct Form {
-  Registers *Live = nullptr; ///< Its Position is updated.
-  bool StoresPosition = true;
+/// A site's place in a Memo.
+struct MemoBit {
+  llvm::Value *Word = nullptr;
+  unsigned Index = 0;
 };
 
-void emitCheck(llvm::IRBuilder<> &Builder, const Site &Checked, Form How);
+void emitInlineCheck(llvm::IRBuilder<> &Builder, const Site &Checked,
+                     Registers &Live, bool StoresPosition);
 
-/// Must precede the first use of the state in a function. Calls to the enter
-/// stub do it themselves.
+void emitOutlinedCheck(llvm::IRBuilder<> &Builder, const Site &Checked);
+
+/// Does nothing if the bit is set. Otherwise sets it and calls the stub.
+void emitMemoCheck(llvm::IRBuilder<> &Builder, const Site &Checked, MemoBit Bit,
+                   Registers *Live);
+
+/// Must precede a function's first use of the state. The enter stub has its
+/// own.
 void emitAttachTest(llvm::IRBuilder<> &Builder);
 
-/// Returns the depth before the call.
-llvm::Value *emitEnter(llvm::IRBuilder<> &Builder, Form How);
+/// Inline if there are registers. Returns the depth before the call.
+llvm::Value *emitEnter(llvm::IRBuilder<> &Builder, Registers *Live,
+                       bool StoresPosition);
 
-void emitSetDepth(llvm::IRBuilder<> &Builder, llvm::Value *Depth, Form How);
-
-struct Stub {
-  std::string Name;
-  std::string Body;
-};
-
-/// The functions that the emitted code calls.
-std::vector<Stub> stubs();
+/// Inline if there are registers.
+void emitSetDepth(llvm::IRBuilder<> &Builder, llvm::Value *Depth,
+                  Registers *Live, bool StoresPosition);
 
 } // namespace racewindow
 

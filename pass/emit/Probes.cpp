@@ -1,6 +1,7 @@
 #include "emit/Probes.h"
 
-#include "emit/Assembly.h"
+#include "emit/Policy.h"
+#include "emit/Weaver.h"
 
 #include "llvm/IR/InstIterator.h"
 
@@ -8,42 +9,72 @@ using namespace llvm;
 
 namespace racewindow {
 
-void emitProbes(Function &F, ArrayRef<Site> Sites, bool,
-                FunctionAnalysisManager &) {
-  SmallVector<Instruction *> Exits;
-  SmallVector<Instruction *> Landings;
-  bool HasCalls = false;
+/// Where control arrives from a deeper frame that never returned.
+static void listLandings(Function &F, std::vector<Probe> &Probes) {
   for (Instruction &I : instructions(F)) {
     auto *Call = dyn_cast<CallBase>(&I);
-    HasCalls |= Call && !isa<IntrinsicInst>(Call);
-    if (isa<ReturnInst>(I)) {
-      CallInst *Tail = I.getParent()->getTerminatingMustTailCall();
-      Exits.push_back(Tail ? Tail : &I);
-    } else if (isa<LandingPadInst>(I) ||
-               (isa<CallInst>(I) && Call->hasFnAttr(Attribute::ReturnsTwice))) {
-      Landings.push_back(I.getNextNode());
+    bool ReturnsTwice =
+        Call && (Call->hasFnAttr(Attribute::ReturnsTwice) ||
+                 Call->getIntrinsicID() == Intrinsic::eh_sjlj_setjmp);
+    if (auto *Invoke = dyn_cast<InvokeInst>(&I); Invoke && ReturnsTwice)
+      Probes.push_back({Probe::Kind::Land,
+                        &*Invoke->getNormalDest()->getFirstInsertionPt()});
+    else if (ReturnsTwice || isa<LandingPadInst>(I))
+      Probes.push_back({Probe::Kind::Land, I.getNextNode()});
+  }
+}
+
+/// An exception leaves without a probe: the next landing sets the depth.
+static void listExits(Function &F, std::vector<Probe> &Probes) {
+  for (BasicBlock &Block : F) {
+    if (CallInst *Tail = Block.getTerminatingMustTailCall())
+      Probes.push_back({Probe::Kind::Leave, Tail});
+    else if (isa<ReturnInst>(Block.getTerminator()))
+      Probes.push_back({Probe::Kind::Leave, Block.getTerminator()});
+  }
+}
+
+static void listChecks(Function &F, const Plan &Chosen,
+                       std::vector<Probe> &Probes) {
+  size_t First = Probes.size();
+  for (const Site &Each : Chosen.Sites)
+    Probes.push_back({Probe::Kind::Check, Each.Members.front().At, &Each});
+  for (const Memo &Bits : Chosen.Memos) {
+    IRBuilder<> Builder(&F.front().front());
+    Value *Word = Builder.CreateAlloca(Builder.getIntNTy(Memo::Capacity));
+    for (auto [Bit, Index] : enumerate(Bits.Sites))
+      Probes[First + Index].Bit = {Word, static_cast<unsigned>(Bit)};
+    for (Instruction *At : Bits.Resets) {
+      Builder.SetInsertPoint(At);
+      Builder.CreateStore(Builder.getIntN(Memo::Capacity, 0), Word);
     }
   }
-  if (!HasCalls && Sites.empty())
-    return;
+}
+
+static void makeRoomForProbes(Function &F) {
+  // The back end does not see the calls that assembly makes.
   F.addFnAttr(Attribute::NoRedZone);
+  // `lea` would ignore the %fs of a thread-local operand.
   F.addFnAttr("indirect-tls-seg-refs");
+  // Inlined by LTO, its frame would name the wrong caller.
   F.removeFnAttr(Attribute::AlwaysInline);
   F.addFnAttr(Attribute::NoInline);
-  IRBuilder<> Builder(&F.front(), F.front().getFirstNonPHIOrDbgOrAlloca());
-  Value *Depth = emitEnter(Builder, {});
-  for (Instruction *At : Landings) {
-    Builder.SetInsertPoint(At);
-    emitSetDepth(Builder, Builder.CreateAdd(Depth, Builder.getInt32(1)), {});
-  }
-  for (const Site &Each : Sites) {
-    Builder.SetInsertPoint(Each.Members.front().At);
-    emitCheck(Builder, Each, {});
-  }
-  for (Instruction *At : Exits) {
-    Builder.SetInsertPoint(At);
-    emitSetDepth(Builder, Depth, {});
-  }
+}
+
+void emitProbes(Function &F, const Plan &Chosen, bool Optimize,
+                FunctionAnalysisManager &Analyses) {
+  if (Chosen.Sites.empty() && none_of(instructions(F), mayUseLog))
+    return;
+  makeRoomForProbes(F);
+  std::vector<Probe> Probes = {
+      {Probe::Kind::Enter, &*F.front().getFirstNonPHIOrDbgOrAlloca()}};
+  listLandings(F, Probes);
+  listChecks(F, Chosen, Probes);
+  listExits(F, Probes);
+  if (Optimize)
+    chooseInlineProbes(F, Probes,
+                       Analyses.getResult<BlockFrequencyAnalysis>(F));
+  weaveProbes(F, Probes, Analyses);
 }
 
 } // namespace racewindow

@@ -1,4 +1,4 @@
-// Places a function's checks and frame updates, together called probes.
+// Places the checks and frame updates of a function.
 #ifndef RACEWINDOW_PASS_EMIT_PROBES_H
 #define RACEWINDOW_PASS_EMIT_PROBES_H
 
@@ -9,7 +9,7 @@
 namespace racewindow {
 
 /// Comes after every call has been added. Leaves the control flow alone.
-void emitProbes(llvm::Function &F, llvm::ArrayRef<Site> Sites, bool Optimize,
+void emitProbes(llvm::Function &F, const Plan &Chosen, bool Optimize,
                 llvm::FunctionAnalysisManager &Analyses);
 
 } // namespace racewindow

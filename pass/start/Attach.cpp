@@ -1,8 +1,8 @@
 #include "start/Attach.h"
 
 #include "abi/Abi.h"
-#include "emit/Assembly.h"
 #include "emit/Hook.h"
+#include "emit/Sequences.h"
 #include "start/Launcher.h"
 
 #include "llvm/IR/InlineAsm.h"

@@ -1,0 +1,225 @@
+#include "emit/Sequences.h"
+
+#include "abi/Abi.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringMap.h"
+#include "llvm/ADT/Twine.h"
+
+using namespace llvm;
+
+namespace racewindow {
+
+// In every sequence %r10 holds the log word and %r11 is scratch, unless a stub
+// needs it for the site. Labels are numeric, so that code can be duplicated,
+// and high, so that they miss those of the program's own assembly.
+
+constexpr StringLiteral AppendCode = R"(
+movq <position>, <scratch>
+orq <RingMask>(<state>), <scratch>
+movq %r10, (<state>,<scratch>,8)
+incq <position>)";
+
+constexpr StringLiteral FindGateCode = R"(
+leaq <address>, %r10
+7700: shlq $$<TagBits>, %r10
+addq <site>, %r10<append>
+leaq <address>, <scratch>
+shrq $$<GateIndexShift>, <scratch>
+andl <GateMask>(<state>), <scratch>d)";
+
+constexpr StringLiteral EnterCode = R"(
+movl <Depth>(<state>), <saved>
+movl <FrameMask>(<state>), <scratch>d
+andl <saved>, <scratch>d
+shlq $$3, <scratch>
+addq <Frames>(<state>), <scratch>
+movq %r10, (<scratch>)
+movl <saved>, <scratch>d
+incl <scratch>d
+movl <scratch>d, <Depth>(<state>)
+shlq $$<TagBits>, %r10
+orq $$<EnterTag>, %r10<append>)";
+
+constexpr StringLiteral SetDepthCode = R"(
+movl %r10d, <Depth>(<state>)
+shlq $$<TagBits>, %r10
+orq $$<DepthTag>, %r10<append>)";
+
+constexpr StringLiteral PublishCode = "\nmovq <position>, <Position>(<state>)";
+
+// Rare paths lie after the function. The stub that such a path calls finds the
+// way back in the operand of the jump, so that must have its long form.
+constexpr StringLiteral DetourCode = R"(
+7702:
+.subsection 1
+7701:<before-detour>
+leaq <address>, %r10
+leaq <site>, %r11
+call __racewindow_<stub>_detour
+.byte 0xe9
+.long 7702b-.-4
+.previous)";
+
+constexpr StringLiteral InlineCheckCode = R"(<find-gate><publish>
+movq <time>, <gate-time>(<state>,%r11)
+subq <gate-key>(<state>,%r11), %r10
+cmpq $$<limit>, %r10
+jae 7701f<detour>)";
+
+constexpr StringLiteral OutlinedCheckCode = R"(
+leaq <address>, %rax
+7700: leaq <site>, %r11
+call __racewindow_<stub>_stub)";
+
+constexpr StringLiteral MemoCheckCode = R"(
+testb $$<bit>, <memo>
+7700: jz 7701f<detour>)";
+
+constexpr StringLiteral CheckStubCode = R"(
+movq <offset>, <state>
+movq %fs:(<state>), <state><find-gate>
+addq <state>, <scratch>
+movq <Time>(<state>), %r8
+movq %r8, <gate-time>(<scratch>)
+subq <gate-key>(<scratch>), %r10
+movl <Limit>(%r11), %r8d
+cmpq %r8, %r10
+jae 7701f
+ret
+7701: jmp *__racewindow_miss@GOTPCREL(%rip))";
+
+// The caller lies outside its function, where an unwinder knows no rules. So
+// the return address is described as the target of the jump that follows the
+// call: with R = *(CFA - 8), it is R + 5 + the signed 32 bits at R + 1.
+constexpr StringLiteral DetourStubCode = R"(
+.cfi_escape 0x16,16,17, 0x38,0x1c,0x06, 0x12,0x23,1,0x94,4, 0x08,32,0x24,0x08,32,0x26, 0x22,0x23,5
+pushq %rax
+.cfi_adjust_cfa_offset 8
+pushq %r8
+.cfi_adjust_cfa_offset 8
+pushq %r9
+.cfi_adjust_cfa_offset 8
+movq %r10, %rax
+call <callee>
+popq %r9
+.cfi_adjust_cfa_offset -8
+popq %r8
+.cfi_adjust_cfa_offset -8
+popq %rax
+.cfi_adjust_cfa_offset -8
+ret)";
+
+constexpr StringLiteral AttachCode = R"(
+pushq %rbp
+movq %rsp, %rbp
+andq $$-16, %rsp
+call <attach-module>
+leave)";
+
+constexpr StringLiteral AttachTestCode = R"(
+cmpq $$0, <offset>
+je 7701f
+7702:
+.subsection 1
+7701:<attach>
+jmp 7702b
+.previous)";
+
+constexpr StringLiteral EnterStubCode = R"(
+7702: movq <offset>, <state>
+testq <state>, <state>
+jz 7701f
+movq %fs:(<state>), <state><enter>
+ret
+7701:<attach>
+jmp 7702b)";
+
+constexpr StringLiteral SetDepthStubCode = R"(
+movq <offset>, <state>
+movq %fs:(<state>), <state><set-depth>
+ret)";
+
+static const StringMap<std::string> &fixedBindings() {
+  using abi::FastState;
+  static const StringMap<std::string> Fixed = {
+      {"Position", utostr(offsetof(FastState, Position))},
+      {"RingMask", utostr(offsetof(FastState, RingMask))},
+      {"Time", utostr(offsetof(FastState, Time))},
+      {"GateMask", utostr(offsetof(FastState, GateMask))},
+      {"Depth", utostr(offsetof(FastState, Depth))},
+      {"Frames", utostr(offsetof(FastState, Frames))},
+      {"FrameMask", utostr(offsetof(FastState, FrameMask))},
+      {"Limit", utostr(offsetof(abi::Site, Limit))},
+      {"TagBits", utostr(abi::TagBits)},
+      {"EnterTag", utostr(abi::EnterTag)},
+      {"DepthTag", utostr(abi::DepthTag)},
+      {"GateIndexShift", utostr(abi::PageShift - abi::GateShift)},
+      {"offset", (StateOffsetName + "(%rip)").str()},
+      {"attach-module", AttachModuleName.str()},
+      {"attach", AttachCode.str()},
+      {"append", AppendCode.str()},
+      {"find-gate", FindGateCode.str()},
+      {"enter", EnterCode.str()},
+      {"set-depth", SetDepthCode.str()},
+      {"store-position", PublishCode.str()},
+      {"detour", DetourCode.str()},
+      {"inline-check", InlineCheckCode.str()},
+      {"outlined-check", OutlinedCheckCode.str()},
+      {"memo-check", MemoCheckCode.str()},
+      {"attach-test", AttachTestCode.str()},
+      {"scratch", "%r11"}};
+  return Fixed;
+}
+
+std::string expand(StringRef Code, const Bindings &Given) {
+  std::string Text;
+  while (!Code.empty()) {
+    auto [Literal, Rest] = Code.split('<');
+    Text += Literal;
+    if (Rest.empty())
+      break;
+    StringRef Name;
+    std::tie(Name, Code) = Rest.split('>');
+    const auto *Found =
+        find_if(Given, [&](const auto &Each) { return Each.first == Name; });
+    Text += expand(
+        Found != Given.end() ? Found->second : fixedBindings().at(Name), Given);
+  }
+  return Text;
+}
+
+Bindings gateBindings(bool IsWrite) {
+  using abi::Gate;
+  size_t Key = IsWrite ? offsetof(Gate, WriteKey) : offsetof(Gate, ReadKey);
+  size_t Time = IsWrite ? offsetof(Gate, WriteTime) : offsetof(Gate, ReadTime);
+  return {{"gate-key", utostr(sizeof(abi::FastState) + Key)},
+          {"gate-time", utostr(sizeof(abi::FastState) + Time)}};
+}
+
+std::vector<Stub> stubs() {
+  auto InStub = [](StringRef Code, Bindings Given) {
+    Given.append({{"state", "%r8"}, {"position", "<Position>(%r8)"}});
+    return expand(Code, Given);
+  };
+  auto Check = [&](bool IsWrite) {
+    Bindings Given = gateBindings(IsWrite);
+    Given.append(
+        {{"address", "(%rax)"}, {"site", "(%r11)"}, {"scratch", "%r9"}});
+    return InStub(CheckStubCode, Given);
+  };
+  auto Detour = [](const char *Callee) {
+    return expand(DetourStubCode, {{"callee", Callee}});
+  };
+  return {
+      {"__racewindow_read_stub", Check(false)},
+      {"__racewindow_write_stub", Check(true)},
+      {"__racewindow_read_detour", Detour("__racewindow_read_stub")},
+      {"__racewindow_write_detour", Detour("__racewindow_write_stub")},
+      {"__racewindow_miss_detour", Detour("*__racewindow_miss@GOTPCREL(%rip)")},
+      {"__racewindow_enter_stub", InStub(EnterStubCode, {{"saved", "%r9d"}})},
+      {"__racewindow_depth_stub", InStub(SetDepthStubCode, {})}};
+}
+
+} // namespace racewindow

@@ -1,0 +1,60 @@
+#include "emit/Statement.h"
+
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/InlineAsm.h"
+
+using namespace llvm;
+
+namespace racewindow {
+
+void Statement::addOperand(StringRef Name, StringRef Constraint) {
+  bind(Name, "$" + utostr(Results.size() + Arguments.size()));
+  Constraints += Constraint.str() + ",";
+}
+
+void Statement::output(StringRef Name, StringRef Constraint, Type *Result) {
+  addOperand(Name, Constraint);
+  Results.push_back(Result);
+}
+
+void Statement::advance(Value *&Position) {
+  Advanced = &Position;
+  std::string Tied = utostr(Results.size());
+  output("position", "=&r", Position->getType());
+  input("", Tied, Position);
+}
+
+void Statement::input(StringRef Name, StringRef Constraint, Value *Argument) {
+  if (Constraint == "*m")
+    MemoryArguments.push_back(Arguments.size());
+  addOperand(Name, Constraint);
+  Arguments.push_back(Argument);
+}
+
+Value *Statement::emit(const Twine &Code, StringRef Clobbers) {
+  LLVMContext &Context = Builder.getContext();
+  Type *Result = Results.size() == 1 ? Results.front() : Builder.getVoidTy();
+  if (Results.size() > 1)
+    Result = StructType::get(Context, Results);
+  auto Parameters = map_to_vector(Arguments, std::mem_fn(&Value::getType));
+  CallInst *Call = Builder.CreateCall(
+      InlineAsm::get(FunctionType::get(Result, Parameters, false),
+                     StringRef(expand(Code.str(), Given)).ltrim(),
+                     Constraints + Clobbers.str(), /*hasSideEffects=*/true),
+      Arguments);
+  Call->setDoesNotThrow();
+  // Two statements with the same text still differ in their source line.
+  Call->setCannotMerge();
+  for (unsigned Index : MemoryArguments)
+    Call->addParamAttr(Index, Attribute::get(Context, Attribute::ElementType,
+                                             Builder.getInt8Ty()));
+  auto Output = [&](unsigned Index) -> Value * {
+    return Results.size() > 1 ? Builder.CreateExtractValue(Call, Index) : Call;
+  };
+  if (Advanced)
+    *Advanced = Output(Results.size() - 1);
+  return Output(0);
+}
+
+} // namespace racewindow

@@ -1,0 +1,204 @@
+#include "emit/Weaver.h"
+
+#include "abi/Abi.h"
+#include "choose/Synchronization.h"
+#include "emit/Carrying.h"
+#include "emit/Sequences.h"
+
+#include "llvm/IR/Dominators.h"
+#include "llvm/Transforms/Utils/PromoteMemToReg.h"
+
+using namespace llvm;
+
+namespace racewindow {
+
+bool mayUseLog(const Instruction &I) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  // What is still atomic, fences aside, becomes a call to libatomic.
+  if (!Call)
+    return I.isAtomic() && !isa<FenceInst>(I);
+  if (isa<IntrinsicInst>(Call))
+    return is_contained({Intrinsic::memcpy, Intrinsic::memmove,
+                         Intrinsic::memset, Intrinsic::eh_sjlj_setjmp},
+                        Call->getIntrinsicID());
+  return !isInertAssembly(*Call) && !Call->doesNotAccessMemory();
+}
+
+namespace {
+
+/// A probe or, if there is none, an instruction that may use the log.
+struct Step {
+  Instruction *At;
+  const Probe *Emitted;
+
+  bool isInline() const { return Emitted && Emitted->IsInline; }
+};
+
+class Weaver {
+public:
+  explicit Weaver(Function &F) : F(F), Builder(F.getContext()) {}
+
+  void run(ArrayRef<Probe> Probes, FunctionAnalysisManager &Analyses) {
+    listSteps(Probes);
+    if (any_of(Probes, std::mem_fn(&Probe::IsInline)))
+      Receivers = findReceivers(F, summarize(),
+                                Analyses.getResult<BlockFrequencyAnalysis>(F));
+    if (!Receivers.empty()) {
+      Builder.SetInsertPoint(&F.front().front());
+      for (Type *Carried : std::initializer_list<Type *>{
+               Builder.getPtrTy(), Builder.getInt64Ty(), Builder.getInt64Ty()})
+        Slots.push_back(Builder.CreateAlloca(Carried));
+    }
+    for (BasicBlock &Block : F)
+      weave(Block);
+    if (!Slots.empty())
+      PromoteMemToReg(Slots, Analyses.getResult<DominatorTreeAnalysis>(F));
+  }
+
+private:
+  void listSteps(ArrayRef<Probe> Probes) {
+    DenseMap<const Instruction *, SmallVector<const Probe *, 1>> Places;
+    for (const Probe &Each : Probes)
+      Places[Each.At].push_back(&Each);
+    for (BasicBlock &Block : F) {
+      for (Instruction &I : Block) {
+        for (const Probe *Each : Places.lookup(&I))
+          Steps[&Block].push_back({&I, Each});
+        if (mayUseLog(I))
+          Steps[&Block].push_back({&I, nullptr});
+      }
+    }
+  }
+
+  TouchesByBlock summarize() const {
+    TouchesByBlock Touches;
+    for (const auto &[Block, List] : Steps) {
+      BlockTouches &Done = Touches[Block];
+      for (const Step &Each : List) {
+        if (Each.Emitted && !Each.isInline())
+          continue;
+        Done.Last = Each.Emitted ? Touch::Use : Touch::Clobber;
+        Done.First = Done.First == Touch::None ? Done.Last : Done.First;
+        Done.EndsInCall = !Each.Emitted && Each.At->isTerminator();
+      }
+    }
+    return Touches;
+  }
+
+  Registers loadRegisters() {
+    constexpr unsigned SegmentFs = 257;
+    Type *Word = Builder.getInt64Ty();
+    auto *Offset = cast<GlobalVariable>(
+        F.getParent()->getOrInsertGlobal(StateOffsetName, Word));
+    Value *State = Builder.CreateLoad(
+        Builder.getPtrTy(),
+        Builder.CreateIntToPtr(Builder.CreateLoad(Word, Offset),
+                               Builder.getPtrTy(SegmentFs)));
+    auto Field = [&](size_t At) {
+      return Builder.CreateLoad(
+          Word, Builder.CreatePtrAdd(State, Builder.getInt64(At)));
+    };
+    return {State, Field(offsetof(abi::FastState, Position)),
+            Field(offsetof(abi::FastState, Time))};
+  }
+
+  void moveTo(BasicBlock &Block, BasicBlock::iterator Place) {
+    Builder.SetInsertPoint(&Block, Place);
+    Builder.SetCurrentDebugLocation(Place->getDebugLoc());
+  }
+
+  void weave(BasicBlock &Block) {
+    Registers Received;
+    if (Receivers.contains(&Block)) {
+      moveTo(Block, Block.getFirstInsertionPt());
+      auto Load = [&](AllocaInst *Slot) {
+        return Builder.CreateLoad(Slot->getAllocatedType(), Slot);
+      };
+      Received = {Load(Slots[0]), Load(Slots[1]), Load(Slots[2])};
+    }
+    Live = Received;
+
+    ArrayRef<Step> List = Steps[&Block];
+    for (auto [Index, Each] : enumerate(List)) {
+      if (!Each.Emitted) {
+        Live = {};
+        continue;
+      }
+      moveTo(Block, Each.At->getIterator());
+      bool IsFollowed = Index + 1 < List.size() && List[Index + 1].isInline();
+      emit(*Each.Emitted, /*StoresPosition=*/!IsFollowed);
+    }
+
+    if (none_of(successors(&Block),
+                [&](BasicBlock *Next) { return Receivers.contains(Next); }))
+      return;
+    moveTo(Block, Block.getTerminator()->getIterator());
+    if (!Live.State)
+      Live = loadRegisters();
+    if (Live.State != Received.State) {
+      Builder.CreateStore(Live.State, Slots[0]);
+      Builder.CreateStore(Live.Time, Slots[2]);
+    }
+    if (Live.Position != Received.Position)
+      Builder.CreateStore(Live.Position, Slots[1]);
+  }
+
+  void emit(const Probe &Each, bool StoresPosition) {
+    if (Each.What == Probe::Kind::Enter) {
+      // With a line, a debugger would take it for the end of the prologue.
+      Builder.SetCurrentDebugLocation({});
+      if (Each.IsInline)
+        emitAttachTest(Builder);
+    }
+    if (Each.IsInline && !Live.State)
+      Live = loadRegisters();
+    Registers *Inline = Each.IsInline ? &Live : nullptr;
+
+    switch (Each.What) {
+    case Probe::Kind::Enter:
+      Depth = emitEnter(Builder, Inline, StoresPosition);
+      break;
+    case Probe::Kind::Land:
+      emitSetDepth(Builder, Builder.CreateAdd(Depth, Builder.getInt32(1)),
+                   Inline, StoresPosition);
+      break;
+    case Probe::Kind::Leave:
+      emitSetDepth(Builder, Depth, Inline, StoresPosition);
+      break;
+    case Probe::Kind::Check:
+      if (Each.Bit.Word) {
+        emitMemoCheck(Builder, *Each.Checked, Each.Bit,
+                      Live.State ? &Live : nullptr);
+        return;
+      }
+      if (Inline)
+        emitInlineCheck(Builder, *Each.Checked, Live, StoresPosition);
+      else
+        emitOutlinedCheck(Builder, *Each.Checked);
+      break;
+    }
+    // A stub has advanced the position in memory.
+    if (!Inline && Live.State)
+      Live.Position = Builder.CreateAdd(Live.Position, Builder.getInt64(1));
+  }
+
+  Function &F;
+  IRBuilder<> Builder;
+  DenseMap<const BasicBlock *, SmallVector<Step, 2>> Steps;
+  DenseSet<const BasicBlock *> Receivers;
+
+  /// Where State, Position and Time cross blocks, until they are promoted.
+  SmallVector<AllocaInst *, 3> Slots;
+
+  Registers Live; ///< Null after a call.
+  Value *Depth = nullptr;
+};
+
+} // namespace
+
+void weaveProbes(Function &F, ArrayRef<Probe> Probes,
+                 FunctionAnalysisManager &Analyses) {
+  Weaver(F).run(Probes, Analyses);
+}
+
+} // namespace racewindow
