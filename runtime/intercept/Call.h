@@ -27,7 +27,7 @@ namespace racewindow {
 /// The place in the program that answers for a call from \p Caller, or 0 if a
 /// prebuilt library made the call for itself.
 RW_INLINE Pc responsibleFor(Pc Caller) {
-  return isInstrumented(Caller) ? Caller : OnBehalfOf;
+  return isProgramCall(Caller) ? Caller : OnBehalfOf;
 }
 
 /// libc's, which are faster than the runtime's own.
@@ -185,8 +185,11 @@ template <auto Model, Callers Modelled> RW_INLINE Word runModel(Call C) {
 /// found by the loader but not by the linker, so it never stands in for the
 /// library itself in a configure test, a static link or under --as-needed.
 #define RW_VERSIONED(Name, Version, Modelled, ...)                             \
+  RW_EXPORT_AS_VERSION(Name, Version);                                         \
   RW_MODEL_SYMBOL(RW_DEFINE_EXPORT, versioned_##Name, Name, Modelled,          \
-                  __VA_ARGS__)                                                 \
-  asm(".symver versioned_" #Name ", " #Name "@" #Version ", remove");
+                  __VA_ARGS__)
+
+#define RW_EXPORT_AS_VERSION(Name, Version)                                    \
+  asm(".symver versioned_" #Name ", " #Name "@" #Version ", remove")
 
 #endif

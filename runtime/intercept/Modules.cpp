@@ -2,8 +2,11 @@
 
 #include "detect/Access.h"
 #include "detect/Scope.h"
+#include "options/Options.h"
 
 #include <dlfcn.h>
+#include <gnu/libc-version.h>
+#include <link.h>
 
 namespace racewindow {
 namespace {
@@ -17,8 +20,8 @@ struct ModuleEntry {
 
 ModuleEntry *Instrumented;
 
-void clearCodePageCache() {
-  for (uint64_t &Known : CodePageCache)
+void clearCallCache() {
+  for (uint64_t &Known : CallCache)
     if (loadShared(Known))
       storeShared(Known, 0);
 }
@@ -31,10 +34,63 @@ ModuleEntry &freeEntry() {
   return *Instrumented;
 }
 
+bool isInRuntime(Address At) {
+  return moduleAt(addressOf(&Instrumented)).contains(At);
+}
+
+bool isProgramCode(Address At) {
+  if (options().IgnoreNoninstrumentedModules)
+    return isInstrumented(At);
+  const Address Libc = addressOf(gnu_get_libc_version());
+  return !isInRuntime(At) && !moduleAt(Libc).contains(At) &&
+         !moduleAt(_r_debug.r_ldbase).contains(At);
+}
+
+/// Moves \p At past \p Bytes if they are there.
+bool skip(Address &At, std::string_view Bytes) {
+  const bool AreThere =
+      Bytes == std::string_view(pointerTo<char>(At), Bytes.size());
+  At += AreThere ? Bytes.size() : 0;
+  return AreThere;
+}
+
+/// Where the displacement at \p At, which ends its instruction, leads.
+Address targetOf(Address At) {
+  int32_t Displacement = 0;
+  __builtin_memcpy(&Displacement, pointerTo<char>(At), sizeof Displacement);
+  return At + sizeof Displacement + Displacement;
+}
+
+/// The function that the instruction before \p Caller calls through the global
+/// offset table, directly or by a stub. 0 for any other kind of call.
+Address importCalledBefore(Pc Caller) {
+  constexpr std::string_view CallSlot = "\xff\x15";
+  constexpr std::string_view CallDirect = "\xe8";
+  constexpr std::string_view JumpSlot = "\xff\x25";
+  const Module Own = moduleAt(Caller);
+  Address At = Caller - 6;
+  if (!Own.contains(At))
+    return 0;
+  if (!skip(At, CallSlot)) {
+    ++At;
+    if (!skip(At, CallDirect))
+      return 0;
+    At = targetOf(At);
+    if (!Own.contains(At))
+      return 0;
+    skip(At, "\xf3\x0f\x1e\xfa"); // endbr64
+    skip(At, "\xf2");             // bnd
+    if (!skip(At, JumpSlot))
+      return 0;
+  }
+  const Address Slot = targetOf(At);
+  return moduleAt(Slot).End ? *pointerTo<Address>(Slot) : 0;
+}
+
 } // namespace
 
 RW_THREAD_LOCAL unsigned LoaderDepth;
-uint64_t CodePageCache[CodePageCacheSize];
+uint64_t CallCache[CallCacheSize];
 
 Module moduleAt(Address At) {
   dl_find_object Found;
@@ -43,14 +99,22 @@ Module moduleAt(Address At) {
   return {addressOf(Found.dlfo_map_start), addressOf(Found.dlfo_map_end)};
 }
 
-bool classifyCode(Pc At) {
-  bool Found = false;
-  for (const ModuleEntry *Entry = loadShared(Instrumented); Entry && !Found;
+bool isInstrumented(Address At) {
+  for (const ModuleEntry *Entry = loadShared(Instrumented); Entry;
        Entry = Entry->Next)
-    Found = At < loadShared(Entry->Span.End) && At >= Entry->Span.Start;
-  const uint64_t Page = At >> abi::PageShift;
-  storeShared(CodePageCache[Page % CodePageCacheSize], (2 * Page) + Found);
-  return Found;
+    if (At < loadShared(Entry->Span.End) && At >= Entry->Span.Start)
+      return true;
+  return false;
+}
+
+bool classifyCall(Pc Caller) {
+  bool IsProgram = isProgramCode(Caller);
+  // A library function that ends by jumping to free, say, leaves the program's
+  // return address. The call before that address tells the two apart.
+  if (const Address Callee = IsProgram ? importCalledBefore(Caller) : 0)
+    IsProgram = isInRuntime(Callee) || isProgramCode(Callee);
+  storeShared(CallCache[Caller % CallCacheSize], (2 * Caller) + IsProgram);
+  return IsProgram;
 }
 
 void addInstrumentedModule(Pc Inside) {
@@ -64,14 +128,14 @@ void addInstrumentedModule(Pc Inside) {
   ModuleEntry &Entry = freeEntry();
   Entry.Span.Start = New.Start;
   storeShared(Entry.Span.End, New.End);
-  clearCodePageCache();
+  clearCallCache();
 }
 
 void pruneInstrumentedModules() {
   for (ModuleEntry *Entry = Instrumented; Entry; Entry = Entry->Next)
     if (Entry->Span.End && moduleAt(Entry->Span.Start).End != Entry->Span.End)
       storeShared(Entry->Span.End, 0);
-  clearCodePageCache();
+  clearCallCache();
 }
 
 } // namespace racewindow

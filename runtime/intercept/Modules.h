@@ -4,7 +4,6 @@
 #ifndef RACEWINDOW_INTERCEPT_MODULES_H
 #define RACEWINDOW_INTERCEPT_MODULES_H
 
-#include "abi/Abi.h"
 #include "support/Base.h"
 
 namespace racewindow {
@@ -29,18 +28,20 @@ void addInstrumentedModule(Pc Inside);
 /// Drops the instrumented modules that are no longer loaded.
 void pruneInstrumentedModules();
 
-/// Recent answers by page of code: twice its number, plus one if instrumented.
-constexpr size_t CodePageCacheSize = 2048;
-[[gnu::visibility("hidden")]] extern uint64_t CodePageCache[CodePageCacheSize];
+bool isInstrumented(Address At);
 
-[[gnu::cold]] bool classifyCode(Pc At);
+/// Recent answers of isProgramCall: twice the address, plus one for yes.
+constexpr size_t CallCacheSize = 4096;
+[[gnu::visibility("hidden")]] extern uint64_t CallCache[CallCacheSize];
 
-RW_INLINE bool isInstrumented(Pc At) {
-  const uint64_t Page = At >> abi::PageShift;
-  const uint64_t Known = loadShared(CodePageCache[Page % CodePageCacheSize]);
-  if (Known / 2 == Page) [[likely]]
+[[gnu::cold]] bool classifyCall(Pc Caller);
+
+/// Whether the program made the call that returns to \p Caller.
+RW_INLINE bool isProgramCall(Pc Caller) {
+  const uint64_t Known = loadShared(CallCache[Caller % CallCacheSize]);
+  if (Known / 2 == Caller) [[likely]]
     return Known & 1;
-  return classifyCode(At);
+  return classifyCall(Caller);
 }
 
 } // namespace racewindow

@@ -83,6 +83,7 @@ int main() {
   RACES(Seen = List.front(), List.reverse());
 
   RACES(Log << "a", Log << 1);
+  RACES(Log << 1.5, Log << "a");
   RACES(Log << 'a', Log.str());
   SILENT(std::cout << "" << std::flush, std::cout << "" << std::flush);
   SILENT(std::ostringstream Own;

@@ -10,6 +10,7 @@ extern "C" char *__strcpy_chk(char *, const char *, size_t);
 extern "C" void *__memcpy_chk(void *, const void *, size_t, size_t);
 
 char Text[32], To[32], Number[8], *Rest;
+char Digits[] = "0123456789abcdefghij";
 wchar_t Wide[8];
 
 int main() {
@@ -34,6 +35,7 @@ int main() {
   READS(strspn(Text, "der"), Text, 3);
   READS(memcmp(Text, "red,green", 6), Text, 5);
   READS(strcmp(Text, "rest"), Text, 2);
+  READS(strcmp(Digits, "0123456789abcdefgh"), Digits, 18);
   READS(strncmp(Text, "red,green", 5), Text, 4);
   READS(strcasecmp(Text, "RED!"), Text, 3);
   READS(memchr(Text, 'g', 30), Text, 4);

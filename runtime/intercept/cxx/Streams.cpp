@@ -33,10 +33,12 @@ const StreamBuffer *plainBuffer(const void *Stream) {
   return nullptr;
 }
 
-void outputs(Call &C, const void *Stream) {
+void output(const Claims &By, const void *Stream) {
   if (const StreamBuffer *Buffer = plainBuffer(Stream))
-    C.write(&Buffer->PutCursor);
+    By.write(&Buffer->PutCursor);
 }
+
+void outputs(Call &C, const void *Stream) { output(C, Stream); }
 
 void outputsBytes(Call &C, const void *Stream, const char *Bytes,
                   ptrdiff_t Size) {
@@ -96,6 +98,17 @@ RW_STREAM(_ZNSo9_M_insertIlEERSoT_, GLIBCXX_3.4.9, outputs)
 RW_STREAM(_ZNSo9_M_insertImEERSoT_, GLIBCXX_3.4.9, outputs)
 RW_STREAM(_ZNSo9_M_insertIxEERSoT_, GLIBCXX_3.4.9, outputs)
 RW_STREAM(_ZNSo9_M_insertIyEERSoT_, GLIBCXX_3.4.9, outputs)
+
+// A double travels in a vector register, which a model does not preserve.
+#define RW_OUTPUTS_DOUBLE(Name, Version)                                       \
+  RW_DECLARE_REAL(void *, Name, void *, double);                               \
+  RW_EXPORT_AS_VERSION(Name, Version);                                         \
+  RW_DEFINE_EXPORT(void *, versioned_##Name, void *Stream, double Value) {     \
+    output(Claims(RW_CALLER_PC()), Stream);                                    \
+    return RW_REAL(Name)(Stream, Value);                                       \
+  }
+RW_OUTPUTS_DOUBLE(_ZNSolsEd, GLIBCXX_3.4)
+RW_OUTPUTS_DOUBLE(_ZNSo9_M_insertIdEERSoT_, GLIBCXX_3.4.9)
 
 RW_STREAM(_ZNSi4readEPcl, GLIBCXX_3.4, inputsBytes)
 RW_STREAM(

@@ -79,6 +79,11 @@ void closesRange(Call &C, unsigned First, unsigned Last, unsigned Flags) {
     closeDescriptors(C, First, Last);
 }
 
+void opensDirectory(Call &C) {
+  if (DIR *Directory = C.run<DIR *>())
+    openDescriptor(C, dirfd(Directory));
+}
+
 void closesDirectory(Call &C, DIR *Directory) {
   if (Directory)
     closeDescriptor(C, dirfd(Directory));
@@ -94,6 +99,7 @@ RW_MODEL(creat, all<readsString<0>, opens>)
 RW_MODEL(creat64, all<readsString<0>, opens>)
 RW_MODEL(openat, all<readsString<1>, opens>)
 RW_MODEL(openat64, all<readsString<1>, opens>)
+RW_MODEL(opendir, all<readsString<0>, opensDirectory>)
 RW_MODEL(mkstemp, opensTemporary)
 RW_MODEL(mkstemp64, opensTemporary)
 RW_MODEL(mkostemp, opensTemporary)

@@ -141,6 +141,25 @@ RW_INLINE bool hasOwnMapping(Address Start) {
          (pointerTo<size_t>(Start)[-1] & IsMappedFlag);
 }
 
+RW_INLINE void beginLife(Thread &T, Pc Site, Address Start, size_t Size) {
+  if (Site) [[likely]]
+    noteAllocation(T, Site, Start, Size);
+  else
+    forgetMemory(T, Start, Size);
+}
+
+RW_INLINE void endLife(Thread &T, Pc Caller, Address Start, size_t Size) {
+  const Pc Site = responsibleFor(Caller);
+  // A library's free races with nothing before it, but a later access is still
+  // a use after free.
+  if (!Site) [[unlikely]]
+    forgetMemory(T, Start, Size);
+  noteFree(T, Site ? Site : Caller, Start, Size);
+  // libc may map something of its own here next, and nothing would tell us.
+  if (hasOwnMapping(Start)) [[unlikely]]
+    forgetMemory(T, Start, Size);
+}
+
 /// The kernel reads the mask before it finds that -1 is no valid command.
 bool isReadable(Address At) {
   return rawSyscall(SYS_rt_sigprocmask, -1, At, 0, 8) != -EFAULT;
@@ -202,10 +221,7 @@ void *beginBlock(Pc Caller, void *Block, size_t Size) {
     addTrailer(Start, Record);
   else
     addLargeBlock(Start, Record);
-  if (Site) [[likely]]
-    noteAllocation(T, Site, Start, Size);
-  else
-    forgetMemory(T, Start, Size);
+  beginLife(T, Site, Start, Size);
   return Block;
 }
 
@@ -216,15 +232,7 @@ size_t endBlock(Pc Caller, void *Block) {
   Thread &T = Scope.thread();
   const Address Start = addressOf(Block);
   const auto [Size, Usable] = measure(Block);
-  const Pc Site = responsibleFor(Caller);
-  // A library's free races with nothing before it, but a later access is still
-  // a use after free.
-  if (!Site) [[unlikely]]
-    forgetMemory(T, Start, Size);
-  noteFree(T, Site ? Site : Caller, Start, Size);
-  // libc may map something of its own here next, and nothing would tell us.
-  if (hasOwnMapping(Start)) [[unlikely]]
-    forgetMemory(T, Start, Size);
+  endLife(T, Caller, Start, Size);
   dropRecord(Start, {Size, Usable});
   return Size;
 }
@@ -240,6 +248,22 @@ void reviveBlock(Pc Caller, void *Block, size_t Size) {
   // A block that had lost its trailer has no room for one at that size.
   const bool HasRoom = paddedSize(Size) <= RW_REAL(malloc_usable_size)(Block);
   beginBlock(Caller, Block, HasRoom ? Size : Size - 8);
+}
+
+void beginBareBlock(Pc Caller, void *Block) {
+  if (!Block)
+    return;
+  const RuntimeScope Scope;
+  beginLife(Scope.thread(), responsibleFor(Caller), addressOf(Block),
+            RW_REAL(malloc_usable_size)(Block));
+}
+
+void endBareBlock(Pc Caller, void *Block) {
+  if (!Block)
+    return;
+  const RuntimeScope Scope;
+  endLife(Scope.thread(), Caller, addressOf(Block),
+          RW_REAL(malloc_usable_size)(Block));
 }
 
 size_t blockSize(void *Block) {

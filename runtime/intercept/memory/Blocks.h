@@ -29,6 +29,10 @@ void freeBlock(Pc Caller, void *Block);
 /// Undoes endBlock, after realloc failed.
 void reviveBlock(Pc Caller, void *Block, size_t Size);
 
+/// The same for a block that has no room for a record.
+void beginBareBlock(Pc Caller, void *Block);
+void endBareBlock(Pc Caller, void *Block);
+
 /// The size that was asked for.
 size_t blockSize(void *Block);
 

@@ -36,6 +36,16 @@ void *allocatePages(Pc Caller, size_t Size) {
                     Size);
 }
 
+void allocatesBare(Call &C) { beginBareBlock(C.caller(), C.run<void *>()); }
+
+void freesBare(Call &C, void *Block) { endBareBlock(C.caller(), Block); }
+
+void reallocatesBare(Call &C, void *Old, size_t Size) {
+  endBareBlock(C.caller(), Old);
+  void *New = C.run<void *>();
+  beginBareBlock(C.caller(), New || !Size ? New : Old);
+}
+
 } // namespace
 
 RW_INTERCEPTOR(void *, calloc, size_t Count, size_t Size) {
@@ -83,6 +93,14 @@ RW_DEFINE_SYMBOL(void *, pvalloc, size_t Size) {
   return allocatePages(RW_CALLER_PC(),
                        std::max(Size, roundUp(Size, abi::PageSize)));
 }
+
+// A program's own malloc often passes the work on to these. So may the next
+// malloc in line, and its blocks have a record already.
+RW_MODEL(__libc_malloc, allocatesBare)
+RW_MODEL(__libc_calloc, allocatesBare)
+RW_MODEL(__libc_memalign, allocatesBare)
+RW_MODEL(__libc_realloc, reallocatesBare)
+RW_MODEL(__libc_free, freesBare)
 
 // Programs that ask this go on to use every byte, so it must not cover the
 // trailer.

@@ -2,7 +2,9 @@
 // bytes that it has to touch, not those that a vectorized libc happens to load.
 #include "intercept/Call.h"
 
+#include <bit>
 #include <cctype>
+#include <emmintrin.h>
 
 namespace racewindow {
 namespace {
@@ -29,12 +31,37 @@ void compareMemory(Call &C, const Char *Left, const Char *Right, size_t Count) {
   C.read(Right, Count * sizeof(Char));
 }
 
+/// How many leading bytes are sure to be equal and not to end the strings. It
+/// may look past the end, but never into another page.
+size_t skipEqual(const char *Left, const char *Right, size_t Limit) {
+  constexpr size_t Step = sizeof(__m128i);
+  const auto Fits = [](const char *At) {
+    return addressOf(At) % abi::PageSize <= abi::PageSize - Step;
+  };
+  const auto Load = [](const char *At) {
+    return _mm_loadu_si128(reinterpret_cast<const __m128i *>(At));
+  };
+  size_t Same = 0;
+  for (; Same < Limit && Fits(Left + Same) && Fits(Right + Same);
+       Same += Step) {
+    const __m128i Letters = Load(Left + Same);
+    const __m128i Kept =
+        _mm_and_si128(Letters, _mm_cmpeq_epi8(Letters, Load(Right + Same)));
+    if (const unsigned Stops =
+            _mm_movemask_epi8(_mm_cmpeq_epi8(Kept, _mm_setzero_si128())))
+      return Same + std::countr_zero(Stops);
+  }
+  return Same;
+}
+
 template <typename Char, bool FoldsCase = false>
 void compare(Call &C, const Char *Left, const Char *Right, size_t Limit) {
   const auto Key = [](Char Letter) {
     return FoldsCase ? tolower(static_cast<unsigned char>(Letter)) : Letter;
   };
   size_t Same = 0;
+  if constexpr (sizeof(Char) == 1)
+    Same = skipEqual(Left, Right, Limit);
   while (Same < Limit && Left[Same] && Key(Left[Same]) == Key(Right[Same]))
     ++Same;
   compareMemory(C, Left, Right, std::min(Same + 1, Limit));
