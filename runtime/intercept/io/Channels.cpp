@@ -69,7 +69,8 @@ void receiveFrom(ChannelId Id) {
   if (!From)
     return;
   acquireChannel(Scope.thread(), *From);
-  for (size_t I = 0; const ChannelId Other = watchedBy(*From, I); ++I)
+  size_t Index = 0;
+  while (const ChannelId Other = watchedBy(*From, Index++))
     acquireChannel(Scope.thread(), (*Channels)[Other]);
 }
 

@@ -78,8 +78,8 @@ public:
   void skipSet() {
     accept('^');
     accept(']');
-    while (*At && *At++ != ']') {
-    }
+    while (*At && !accept(']'))
+      ++At;
   }
 
 private:
@@ -190,9 +190,8 @@ void claimPrinted(const Claims &By, const char *Format, va_list List) {
 
   std::array<Word, MaxArguments> Values;
   for (size_t I = 0; I < Needed; ++I) {
-    // NOLINTNEXTLINE(bugprone-branch-clone): the types differ.
     if (Types[I] == Passed::AsLongDouble)
-      va_arg(List, long double);
+      va_arg(List, long double); // NOLINT(bugprone-branch-clone): by type.
     else if (Types[I] == Passed::AsDouble)
       va_arg(List, double);
     else
