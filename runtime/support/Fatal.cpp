@@ -3,6 +3,7 @@
 #include "support/Syscall.h"
 
 #include <cerrno>
+#include <poll.h>
 #include <unistd.h>
 
 namespace racewindow {
@@ -11,8 +12,12 @@ void writeAll(int Descriptor, std::string_view Text) {
   while (!Text.empty()) {
     const long Written =
         rawSyscall(SYS_write, Descriptor, Text.data(), Text.size());
+    // The program may have made the descriptor non-blocking.
+    pollfd Room = {Descriptor, POLLOUT, 0};
     if (Written > 0)
       Text.remove_prefix(Written);
+    else if (Written == -EAGAIN)
+      rawSyscall(SYS_poll, &Room, 1, -1);
     else if (Written != -EINTR)
       return;
   }
