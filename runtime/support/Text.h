@@ -68,7 +68,7 @@ inline std::string_view keepForever(std::string_view Original) {
 }
 
 constexpr std::string_view takeFront(std::string_view Whole, size_t Count) {
-  return {Whole.data(), std::min(Count, Whole.size())};
+  return {Whole.begin(), std::min(Count, Whole.size())};
 }
 
 constexpr std::string_view dropFront(std::string_view Whole, size_t Count) {
@@ -111,9 +111,9 @@ constexpr std::string_view baseName(std::string_view Path) {
 inline std::optional<uint64_t> parseNumber(std::string_view Digits,
                                            int Base = 10) {
   uint64_t Number = 0;
-  const char *End = Digits.data() + Digits.size();
-  const auto Result = std::from_chars(Digits.data(), End, Number, Base);
-  if (Result.ec != std::errc() || Result.ptr != End)
+  const auto Result =
+      std::from_chars(Digits.begin(), Digits.end(), Number, Base);
+  if (Result.ec != std::errc() || Result.ptr != Digits.end())
     return std::nullopt;
   return Number;
 }

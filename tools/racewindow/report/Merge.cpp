@@ -34,7 +34,7 @@ std::string keyOf(const Event &What, Lines Numbers) {
 }
 
 std::string keyOf(const Finding &Found, Lines Numbers) {
-  std::vector<std::string> Sides;
+  SmallVector<std::string> Sides;
   for (const Event &What : Found.Events)
     Sides.push_back(keyOf(What, Numbers));
   sort(Sides);

@@ -1,7 +1,6 @@
 #include "Formats.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
 
 using namespace llvm;
@@ -38,7 +37,7 @@ public:
   explicit SarifWriter(StringRef SourceRoot)
       : Root((SourceRoot.rtrim('/') + "/").str()) {}
 
-  json::Object run(const Merged &All) const;
+  void writeRun(json::OStream &Json, const Merged &All) const;
 
 private:
   json::Object artifact(StringRef Path) const;
@@ -143,40 +142,45 @@ json::Object SarifWriter::result(const Issue &Each) const {
   return Result;
 }
 
-json::Object SarifWriter::run(const Merged &All) const {
+/// One result at a time, because a tree of them takes 300 KB for each.
+void SarifWriter::writeRun(json::OStream &Json, const Merged &All) const {
   std::map<std::string, StringRef> KindsByRule;
-  json::Array Results;
-  for (const Issue &Each : All.Issues) {
+  for (const Issue &Each : All.Issues)
     KindsByRule[ruleId(Each.Example.Kind)] = Each.Example.Kind;
-    json::Object Result = result(Each);
-    if (All.HasBaseline)
-      Result["baselineState"] = Each.IsKnown ? "unchanged" : "new";
-    Results.push_back(std::move(Result));
-  }
   json::Array Rules;
   for (const auto &[Id, Kind] : KindsByRule)
     Rules.push_back(
         json::Object{{"id", Id}, {"shortDescription", message(Kind)}});
-
   json::Object Driver{{"name", "RaceWindow"},
                       {"version", RACEWINDOW_VERSION},
                       {"rules", std::move(Rules)}};
+  Json.attribute("tool", json::Object{{"driver", std::move(Driver)}});
+
   json::Object Base{{"uri", "file://" + percentEncoded(Root)}};
-  return json::Object{
-      {"tool", json::Object{{"driver", std::move(Driver)}}},
-      {"originalUriBaseIds", json::Object{{RootId, std::move(Base)}}},
-      {"results", std::move(Results)}};
+  Json.attribute("originalUriBaseIds", json::Object{{RootId, std::move(Base)}});
+  Json.attributeArray("results", [&] {
+    for (const Issue &Each : All.Issues) {
+      json::Object Result = result(Each);
+      if (All.HasBaseline)
+        Result["baselineState"] = Each.IsKnown ? "unchanged" : "new";
+      Json.value(std::move(Result));
+    }
+  });
 }
 
 } // namespace
 
 void writeSarif(raw_ostream &Out, const Merged &All, StringRef SourceRoot) {
-  const json::Value Log = json::Object{
-      {"$schema", "https://docs.oasis-open.org/sarif/sarif/v2.1.0/os/schemas/"
-                  "sarif-schema-2.1.0.json"},
-      {"version", "2.1.0"},
-      {"runs", json::Array{SarifWriter(SourceRoot).run(All)}}};
-  Out << formatv("{0:2}\n", Log);
+  json::OStream Json(Out, /*IndentSize=*/1);
+  Json.object([&] {
+    Json.attribute("$schema", "https://docs.oasis-open.org/sarif/sarif/v2.1.0/"
+                              "os/schemas/sarif-schema-2.1.0.json");
+    Json.attribute("version", "2.1.0");
+    Json.attributeArray("runs", [&] {
+      Json.object([&] { SarifWriter(SourceRoot).writeRun(Json, All); });
+    });
+  });
+  Out << '\n';
 }
 
 } // namespace racewindow::tool::report
