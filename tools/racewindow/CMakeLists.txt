@@ -1,5 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(racewindow ${sources})
 target_include_directories(racewindow PRIVATE . ${PROJECT_SOURCE_DIR}/runtime)
-target_link_libraries(racewindow PRIVATE racewindow-llvm-support)
+target_link_libraries(racewindow PRIVATE racewindow-llvm-support racewindow-support-layer)
 install(TARGETS racewindow RUNTIME DESTINATION bin)

@@ -1,5 +1,5 @@
-// The plain way to apply the window rule to a CSV file with a header: iostreams,
-// std::sort and a backward scan.
+// The plain way to apply the window rule to a CSV file with a header:
+// iostreams, std::sort and a backward scan.
 #include <algorithm>
 #include <cstdint>
 #include <fstream>
@@ -23,10 +23,13 @@ int main(int, char **Words) {
 
   std::vector<Access> All;
   char Comma = 0;
-  for (Access New{}; In >> New.Thread >> Comma >> New.Block >> Comma >> New.Time >> Comma >> New.Operation; ++New.Index)
+  for (Access New{}; In >> New.Thread >> Comma >> New.Block >> Comma >>
+                     New.Time >> Comma >> New.Operation;
+       ++New.Index)
     All.push_back(New);
   std::sort(All.begin(), All.end(), [](const Access &A, const Access &B) {
-    return std::tie(A.Block, A.Time, A.Index) < std::tie(B.Block, B.Time, B.Index);
+    return std::tie(A.Block, A.Time, A.Index) <
+           std::tie(B.Block, B.Time, B.Index);
   });
 
   int Status = 0;
@@ -36,8 +39,10 @@ int main(int, char **Words) {
       const Access &Earlier = All[J];
       if (Earlier.Block != Later.Block || Later.Time - Earlier.Time > Window)
         break;
-      if (Earlier.Thread != Later.Thread && (Earlier.Operation == 'W' || Later.Operation == 'W')) {
-        std::cout << "Conflicting threads [" << Earlier.Thread << ", " << Later.Thread << "]\n";
+      if (Earlier.Thread != Later.Thread &&
+          (Earlier.Operation == 'W' || Later.Operation == 'W')) {
+        std::cout << "Conflicting threads [" << Earlier.Thread << ", "
+                  << Later.Thread << "]\n";
         Status = 66;
       }
     }

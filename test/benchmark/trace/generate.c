@@ -12,7 +12,8 @@ int main(int argc, char **argv) {
   for (uint64_t I = 0; I < Records; ++I) {
     const uint64_t Bits = nextRandom(&Random);
     const uint64_t Time = IsShuffled ? nextRandom(&Random) % Records : I;
-    printf("%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%c\n", Bits % 16, (Bits >> 8) % Blocks, Time, "RRRW"[(Bits >> 4) % 4]);
+    printf("%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%c\n", Bits % 16,
+           (Bits >> 8) % Blocks, Time, "RRRW"[(Bits >> 4) % 4]);
   }
   return 0;
 }

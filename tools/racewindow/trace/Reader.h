@@ -1,0 +1,28 @@
+// Reads a trace in any of the forms that docs/traces.md lists.
+#ifndef RACEWINDOW_TOOLS_TRACE_READER_H
+#define RACEWINDOW_TOOLS_TRACE_READER_H
+
+#include "trace/Record.h"
+
+#include "llvm/Support/Error.h"
+
+namespace racewindow::tool {
+
+/// No text of this size holds more records.
+constexpr size_t maxRecords(size_t TextSize) {
+  return (TextSize / (sizeof "1,1,1,R" - 1)) + 1;
+}
+
+struct ReadTrace {
+  std::span<Record> Records;
+  bool HasMergedAccesses = false;
+};
+
+/// Puts the records into \p Room, in input order. An error starts with \p Name
+/// and the line. Every row is either read or refused, never skipped.
+llvm::Expected<ReadTrace> readTrace(llvm::StringRef Name, llvm::StringRef Text,
+                                    Record *Room);
+
+} // namespace racewindow::tool
+
+#endif
