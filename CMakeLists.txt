@@ -1,9 +1,14 @@
 cmake_minimum_required(VERSION 3.22)
 
+if(NOT CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+  include(tools/cmake/Embed.cmake)
+  return()
+endif()
+
 include(tools/cmake/SelectLLVM.cmake)
 project(RaceWindow VERSION 0.1.0 LANGUAGES C CXX ASM)
 
-if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 set(CMAKE_CXX_STANDARD 20)
@@ -19,7 +24,7 @@ find_package(LLVM REQUIRED CONFIG)
 add_subdirectory(runtime)
 add_subdirectory(pass)
 add_subdirectory(tools)
-if(PROJECT_IS_TOP_LEVEL)
-  enable_testing()
-  add_subdirectory(test)
-endif()
+include(tools/cmake/Package.cmake)
+
+enable_testing()
+add_subdirectory(test)
