@@ -48,6 +48,7 @@ config.substitutions += [
     ("%plugin", command(build / "lib/RaceWindow.so")),
     ("%build", command(build)),
     ("%cmake", command(config.cmake)),
+    ("%ctest", command(Path(config.cmake).with_name("ctest"))),
     ("%python", command(sys.executable)),
     ("%exits", command(tests / "include/exits")),
 ]
