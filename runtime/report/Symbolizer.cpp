@@ -72,9 +72,11 @@ bool Symbolizer::ask(std::string_view Command, std::string_view Module,
   Request << Command << ' ' << Quote << Module << Quote << ' ' << Hex{Offset}
           << '\n';
 
-  // A second try, in case it was killed while idle.
+  // A second try, in case it was killed while idle or needs the library path.
+  // That comes last, as it may lead to an instrumented zlib or liblzma.
+  static constexpr const char *NoVariables[] = {nullptr};
   for (unsigned Try = 0; Try < 2 && isWorking(); ++Try) {
-    Process.start(Arguments, Environment);
+    Process.start(Arguments, Try ? Environment : NoVariables);
     if (Process.ask(Request.view(), "\n\n", Reply)) {
       Failures = 0;
       return true;
