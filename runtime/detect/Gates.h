@@ -16,9 +16,9 @@ RW_INLINE abi::Gate &gateAt(FastState &State, Address At) {
 
 constexpr uint64_t openKey(Address At) { return logWord(pageBase(At), 0); }
 
-/// The key of a holder that may use the page's grants. Inline code takes it for
-/// closed, and it is no page's open key.
-constexpr uint64_t grantsKey(Address At) { return openKey(At + PageSize) + 1; }
+/// The key of a holder that may use the page's grants. It belongs to another
+/// entry of the table than the page's own key or a cold site's word does.
+constexpr uint64_t grantsKey(Address At) { return openKey(At + PageSize); }
 
 /// Notes a use of the page, as inline code does, and returns the gate's key.
 RW_INLINE uint64_t touchGate(FastState &State, Address At, bool IsWrite) {

@@ -27,6 +27,9 @@ RW_INLINE bool allocateThroughGate(Thread &T, Pc Caller, Address At,
                                    size_t Size) {
   FastState &Log = *T.Home->Log;
   appendAccess(Log, Caller, At, Size, AccessKind::Allocate);
+  // A thread that closes the gate must find this in the log, or it would recall
+  // the old object. An ordinary access that it misses costs at most a race.
+  fullFence();
   if (touchGate(Log, At, true) != openKey(At))
     return false;
   const Extent Bytes = Extent::of(At, Size);

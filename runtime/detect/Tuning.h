@@ -12,7 +12,7 @@ struct Tuning {
   bool Exact = false;
 
   /// Words in each thread's log and entries in its gate table. Powers of two,
-  /// at least 16 and 2.
+  /// at least 16 and 4.
   uint32_t LogWords = 1U << 17;
   uint32_t Gates = 1U << 18;
 

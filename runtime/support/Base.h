@@ -48,6 +48,11 @@ RW_INLINE void storeShared(T &Field, U Value) {
 /// Keeps the compiler from moving memory accesses across this point.
 RW_INLINE void compilerBarrier() { __atomic_signal_fence(__ATOMIC_SEQ_CST); }
 
+/// Orders earlier stores before later loads; cheaper than mfence.
+RW_INLINE void fullFence() {
+  asm volatile("lock orl $0, -8(%%rsp)" : : : "memory", "cc");
+}
+
 } // namespace racewindow
 
 #endif

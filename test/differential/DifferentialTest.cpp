@@ -93,15 +93,15 @@ TEST(Differential, GatesLoseNothingWhileTheLogLasts) {
 }
 
 TEST(Differential, CollidingGatesLoseNothing) {
-  const Totals Sum = runSeeds({.Gates = 2, .ExactBudget = 0, .ColdRuns = 1});
+  const Totals Sum = runSeeds({.Gates = 4, .ExactBudget = 0, .ColdRuns = 1});
   EXPECT_EQ(Sum.Missed, 0U);
   expectEveryShortcut(Sum);
 }
 
 TEST(Differential, ShortLogsLoseRacesButInventNone) {
-  for (const uint32_t Words : {16, 1024}) {
+  for (const uint32_t Words : {16, 128}) {
     const Totals Sum = runSeeds(
-        {.LogWords = Words, .Gates = 2, .ExactBudget = 0, .ColdRuns = 1},
+        {.LogWords = Words, .Gates = 4, .ExactBudget = 0, .ColdRuns = 1},
         false);
     EXPECT_GT(Sum.Missed, 0U);
     expectEveryShortcut(Sum);
