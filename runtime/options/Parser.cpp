@@ -68,7 +68,7 @@ void checkLimits(const Options &Set, Text &Expected) {
   constexpr uint64_t LargestTable = 1U << 26;
   RequirePowerOfTwo(Set.Block, 1, 1U << 30);
   RequirePowerOfTwo(Set.LogWords.value_or(LargestTable), 16, LargestTable);
-  RequirePowerOfTwo(Set.Gates.value_or(LargestTable), 2, LargestTable);
+  RequirePowerOfTwo(Set.Gates.value_or(LargestTable), 4, LargestTable);
   if (Set.IoSync > 2)
     Expected << "0, 1 or 2";
 }
