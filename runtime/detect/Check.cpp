@@ -3,6 +3,7 @@
 #include "detect/Compare.h"
 #include "detect/Observers.h"
 #include "detect/Races.h"
+#include "detect/Sharing.h"
 #include "detect/Stack.h"
 #include "detect/Window.h"
 
@@ -43,26 +44,35 @@ void noteRecent(const Thread &T, Address At, Extent Bytes, AccessKind Kind) {
       Bytes.bytesIn(Bytes.firstBlock());
 }
 
-/// Tries for a gate, then for a grant. Returns whether either will let the
-/// access through next time.
-bool speedUp(Thread &T, const LockedPage &P, Extent Bytes, AccessKind Kind,
-             bool IsRepeat) {
-  uint8_t &Hits = hitsOf(T, P.base());
-  const unsigned Uses = Hits == UINT8_MAX ? std::exchange(Hits, 0) : 1;
-  if (!IsRepeat && spendExactBudget())
-    return false;
-  if (warmPage(T, P, Kind, Uses))
-    return true;
-  return IsRepeat && Bytes.size() <= BlockSize && Kind != AccessKind::Free &&
-         joinGrants(T, P) && earnGrants(T, P, Bytes, Kind);
-}
-
-/// Whether the thread holds the page and had only lost its keys.
-bool regainGate(const Thread &T, const LockedPage &P, AccessKind Kind) {
+/// Whether the filters pass a logged access once the thread's keys are in
+/// place: another page may have taken their entry, or it is new to a shared
+/// page.
+bool passesAsHolder(const Thread &T, const LockedPage &P, Extent Bytes,
+                    AccessKind Kind) {
+  if (Granule *Granules = P.shared().Granules) {
+    joinSharers(T, P);
+    return admitRange(T, Granules, Bytes.Begin, Bytes.size(), Kind);
+  }
   const Holder *Own = findHolder(P, T);
   if (Own)
     installKeys(T, P, *Own);
   return Own && admits(*Own, Kind);
+}
+
+/// Returns whether the access repeats an earlier one.
+bool checkOnSharedPage(Thread &T, const LockedPage &P, Extent Bytes,
+                       const Record &New) {
+  const AccessKind Kind = New.kind();
+  const bool HasFailed = suspendGranules(T, P, Bytes, Kind);
+  const bool IsRepeat = compareAndRecord(T, P, Bytes, New);
+  // Failures that settling does not cure make it ever rarer.
+  constexpr unsigned FirstSettling = 16;
+  if (HasFailed && !isPlainWrite(Kind) && ++P->ReadFailures >= FirstSettling &&
+      std::has_single_bit(P->ReadFailures))
+    settleSharedPage(T, P);
+  else if (Kind != AccessKind::Free)
+    resumeGranules(T, P, Bytes, Kind);
+  return IsRepeat;
 }
 
 } // namespace
@@ -72,25 +82,39 @@ void checkPiece(Thread &T, const CheckedAccess &Access, Address At,
   const AccessKind Kind = Access.Info.Kind;
   const Extent Bytes = Extent::of(At, Size);
   const bool IsLogged = Access.Is == Warmth::Logged;
+  // Now and then a logged access goes on, for the page to earn something
+  // better.
+  constexpr unsigned SkipsInARow = 64;
   if (Access.Is != Warmth::Cold && isRecent(T, At, Bytes, Kind) &&
-      (!IsLogged || countHit(T, At)))
+      (!IsLogged || ++T.Home->Skips % SkipsInARow))
     return;
 
-  const Record New = Record::access(T.Now, Kind, currentStack(Access.Site),
-                                    T.Locks, Access.Info.Size);
+  Record New;
   {
     const LockedPage P(At);
-    if (IsLogged && !P->Holders.empty() && regainGate(T, P, Kind))
+    if (IsLogged && passesAsHolder(T, P, Bytes, Kind))
       return;
-    closeConflictingGates(T, P, Kind);
-    if (P.grants())
-      revokeGrants(T, P, Bytes, Kind);
-    const bool IsRepeat = compareAndRecord(T, P, Bytes, New);
-    if (!(IsLogged && speedUp(T, P, Bytes, Kind, IsRepeat)) && IsRepeat)
+    New = Record::access(T.Now, Kind, currentStack(Access.Site), T.Locks,
+                         Access.Info.Size);
+    bool IsRepeat = false;
+    if (P.shared().Granules) {
+      IsRepeat = checkOnSharedPage(T, P, Bytes, New);
+    } else {
+      closeConflictingGates(T, P, Kind);
+      IsRepeat = compareAndRecord(T, P, Bytes, New);
+      if (IsLogged && (IsRepeat || !spendExactBudget()))
+        warmPage(T, P, Kind);
+    }
+    if (IsRepeat && (!IsLogged || P.shared().Granules))
       noteRecent(T, At, Bytes, Kind);
   }
   if (!T.Home->Races.empty()) [[unlikely]]
     reportRaces(T, New, Access.Info);
+}
+
+void takeSample(Address At, AccessKind Kind) {
+  const RuntimeScope Scope;
+  sampleSharedPage(Scope.thread(), LockedPage(At), Kind);
 }
 
 Warmth warmthOfCall(Pc Caller) {

@@ -4,7 +4,7 @@
 #define RACEWINDOW_DETECT_CHECK_H
 
 #include "detect/Gates.h"
-#include "detect/Grants.h"
+#include "detect/Granule.h"
 #include "detect/Heat.h"
 
 namespace racewindow {
@@ -12,7 +12,7 @@ namespace racewindow {
 enum class Warmth : uint8_t {
   Cold,     ///< Recorded each time, with its own stack.
   Frequent, ///< Skipped if the thread has just recorded the like.
-  Logged,   ///< Hot, and the last thing in the log: gates and grants apply.
+  Logged,   ///< Hot, and the last thing in the log: gates and granules apply.
 };
 
 struct CheckedAccess {
@@ -25,42 +25,32 @@ struct CheckedAccess {
 /// handler's or those that are ignored.
 RW_INLINE bool isLogging(const FastState &State) { return State.GateMask != 0; }
 
-/// Counts an access that needed no lock. Every so often it returns false, and
-/// the exact check then gets to consider a gate for the page.
-RW_INLINE bool countHit(const Thread &T, Address At) {
-  uint8_t &Hits = hitsOf(T, At);
-  if (Hits == UINT8_MAX) [[unlikely]]
-    return false;
-  ++Hits;
-  return true;
+RW_INLINE const SharedLinks &sharedLinksAt(Address At) {
+  return findRegion(At)->Shared[Region::indexOf(At)];
 }
 
-/// Whether the grants let a logged access within one page through. The masks
-/// start at \p At and cover \p Size bytes, at most BlockSize.
-RW_INLINE bool passesGrants(Address At, size_t Size, Mask Touched, Mask Written,
-                            bool IsAtomic) {
-  const Thread &T = *ThisHost.Current;
-  const unsigned Offset = At % BlockSize;
-  if (Offset + Size > BlockSize) [[unlikely]] {
-    const unsigned Shift = BlockSize - Offset;
-    if (!useGrants(T, At + Shift, Touched >> Shift, Written >> Shift, IsAtomic))
-      return false;
-  }
-  return useGrants(T, At, Touched << Offset, Written << Offset, IsAtomic) &&
-         countHit(T, At);
+/// One in 512 log positions, whether the entries have one word or two.
+RW_INLINE bool isSampled(const FastState &State) {
+  return (State.Position & 1022) == 0;
 }
 
-/// Whether a gate or the grants let a logged access within one page through.
+/// Lets a shared page go back to gates if its use has changed.
+[[gnu::cold]] void takeSample(Address At, AccessKind Kind);
+
+/// Whether a gate or the granules let a logged access within one page through.
 RW_INLINE bool passesFilters(FastState &State, Address At, size_t Size,
                              AccessKind Kind) {
   const uint64_t Key = touchGate(State, At, isWrite(Kind));
   if (Key == openKey(At)) [[likely]]
     return true;
-  if (Key != grantsKey(At) || Size > BlockSize || Kind == AccessKind::Free)
+  if (Key != sharedKey(At))
     return false;
-  const Mask Bytes = bitRun(0, Size);
-  return passesGrants(At, Size, Bytes, isWrite(Kind) ? Bytes : 0,
-                      isAtomic(Kind));
+  Granule *Granules = loadShared(sharedLinksAt(At).Granules);
+  if (!Granules || !admitRange(*ThisHost.Current, Granules, At, Size, Kind))
+    return false;
+  if (isSampled(State)) [[unlikely]]
+    takeSample(At, Kind);
+  return true;
 }
 
 /// Checks the part of \p Access that lies in one page, and reports its races.

@@ -16,7 +16,8 @@ public:
 
   RW_INLINE bool run() {
     // All recalling comes first, for it needs the records that this replaces.
-    while (recallOne()) {
+    while (recallOne(P, Bytes, T.Clock,
+                     [&](AccessKind Old) { return conflicts(Kind, Old); })) {
     }
     compareSpans();
     compareCells();
@@ -27,28 +28,10 @@ public:
 private:
   enum class Verdict : uint8_t { Keep, Replace, Race };
 
-  RW_INLINE bool needsRecall(const Record &Old) const {
-    return Old.isSummary() && !T.Clock.covers(Old.When) &&
-           conflicts(Kind, Old.kind());
-  }
-
-  RW_INLINE bool recallOne() {
-    for (Span &Old : P->Spans) {
-      if (Old.Bytes.overlaps(Bytes) && needsRecall(Old.Of)) {
-        recall(T, P, Old.Of, Old.Bytes, ~Mask{0});
-        return true;
-      }
-    }
-    for (Mask Rest = P->BusyBlocks & Bytes.blocks(); Rest; Rest &= Rest - 1) {
-      const unsigned Block = std::countr_zero(Rest);
-      for (Cell &Old : P->Blocks[Block]) {
-        if (needsRecall(Old.Of) && (Old.Bytes & Bytes.bytesIn(Block))) {
-          recall(T, P, Old.Of, Extent::ofRun(Block, ~Mask{0}), Old.Bytes);
-          return true;
-        }
-      }
-    }
-    return false;
+  /// An access is logged before it is checked, and another thread may have
+  /// recalled it in between.
+  bool isThisAccess(const Record &Old) const {
+    return Old.kind() == Kind && Old.When == T.Now && Old.isRecalled();
   }
 
   RW_INLINE Verdict judge(const Record &Old) {
@@ -59,7 +42,7 @@ private:
     if (!T.Clock.covers(Old.When))
       return conflicts(Kind, OldKind) && !Old.isSilent() ? Verdict::Race
                                                          : Verdict::Keep;
-    if (OldKind == AccessKind::Free) [[unlikely]]
+    if (OldKind == AccessKind::Free && !isThisAccess(Old)) [[unlikely]]
       return Verdict::Race;
     return subsumes(Kind, OldKind) ? Verdict::Replace : Verdict::Keep;
   }

@@ -1,8 +1,9 @@
 #include "detect/Gates.h"
 
-#include "detect/Grants.h"
 #include "detect/Heat.h"
 #include "detect/History.h"
+#include "detect/Recall.h"
+#include "detect/Sharing.h"
 #include "detect/Window.h"
 
 namespace racewindow {
@@ -11,11 +12,12 @@ namespace {
 using Right = Holder::Right;
 
 /// From this penalty on, a page is shared too closely to wait for gates alone.
-constexpr unsigned GrantsPenalty = 3;
+constexpr unsigned SharedPenalty = 3;
 
-/// A page that changes hands in good order climbs no higher than the first.
-constexpr unsigned MaxOrderlyPenalty = 9;
 constexpr unsigned MaxPenalty = 14;
+
+/// The heat of one sample from a shared page.
+constexpr unsigned SampleHeat = 8;
 
 /// While the exact budget lasts, no page earns a gate with less.
 constexpr unsigned BudgetHeat = 64;
@@ -27,7 +29,7 @@ abi::Gate &gateOf(const Holder &Of, Address PageBase) {
 /// The exchange is also the fence before the holder's times are read.
 void clearKey(uint64_t &Key, Address PageBase) {
   const uint64_t Old = loadShared(Key);
-  if (Old == openKey(PageBase) || Old == grantsKey(PageBase))
+  if (Old == openKey(PageBase) || Old == sharedKey(PageBase))
     __atomic_exchange_n(&Key, 0, __ATOMIC_SEQ_CST);
 }
 
@@ -78,14 +80,26 @@ Time takeAllRights(const LockedPage &P, const Holder &Of) {
   return std::max(Read, Written);
 }
 
-void penalize(const LockedPage &P, unsigned Steps, unsigned Limit) {
+void penalize(const LockedPage &P, unsigned Steps) {
   P->Heat = 0;
-  if (P->Penalty < Limit)
-    P->Penalty = std::min(P->Penalty + Steps, Limit);
+  P->Penalty = std::min(P->Penalty + Steps, MaxPenalty);
 }
 
-bool usesGrants(const LockedPage &P) {
-  return !P->Holders.empty() && P->Holders[0].May == Right::Grants;
+bool isShared(const LockedPage &P) { return P.shared().Granules; }
+
+/// Counts towards a run of accesses that one gate, or several read gates, would
+/// serve, and returns whether the run is long enough.
+bool extendRun(const Thread &T, const LockedPage &P, AccessKind Kind,
+               unsigned Heat) {
+  if (P->LastSlot != T.Now.slot() && (isWrite(Kind) || P->LastWasWrite)) {
+    penalize(P, P->Heat && !isShared(P));
+    P->LastWasWrite = false;
+  }
+  P->LastSlot = T.Now.slot();
+  P->LastWasWrite |= isWrite(Kind);
+  P->Heat = std::min<unsigned>(P->Heat + Heat, UINT16_MAX);
+  return P->Heat >=
+         std::max(2U << P->Penalty, hasExactBudget() ? BudgetHeat : 0);
 }
 
 bool coversSpans(const Thread &T, const LockedPage &P, AccessKind Kind) {
@@ -102,7 +116,7 @@ bool coversCells(const Thread &T, const LockedPage &P, AccessKind Kind) {
   return true;
 }
 
-bool coversGrantUsers(const Thread &T, const LockedPage &P, AccessKind Kind) {
+bool coversSharers(const Thread &T, const LockedPage &P, AccessKind Kind) {
   return std::ranges::all_of(P->Holders, [&](const Holder &Each) {
     const Time Written = loadShared(gateOf(Each, P.base()).WriteTime);
     return T.Clock.covers(isWrite(Kind) ? lastUse(Each, P.base())
@@ -121,10 +135,10 @@ void hold(const Thread &T, const LockedPage &P, Right May) {
 
 /// The access has already closed the gates that conflict with \p Kind.
 bool openGate(const Thread &T, const LockedPage &P, AccessKind Kind) {
-  if ((usesGrants(P) && !coversGrantUsers(T, P, Kind)) ||
-      !coversSpans(T, P, Kind) || !coversCells(T, P, Kind))
+  if ((isShared(P) && !coversSharers(T, P, Kind)) || !coversSpans(T, P, Kind) ||
+      !coversCells(T, P, Kind))
     return false;
-  if (usesGrants(P)) {
+  if (isShared(P)) {
     evictHolders(P);
     if (!coversSpans(T, P, Kind) || !coversCells(T, P, Kind))
       return false;
@@ -151,7 +165,7 @@ Holder *findHolder(const LockedPage &P, const Thread &T) {
 void installKeys(const Thread &T, const LockedPage &P, const Holder &Own) {
   abi::Gate &Gate = gateAt(*T.Home->Log, P.base());
   const uint64_t Key =
-      Own.May == Right::Grants ? grantsKey(P.base()) : openKey(P.base());
+      Own.May == Right::Share ? sharedKey(P.base()) : openKey(P.base());
   storeShared(Gate.ReadKey, Key);
   if (Own.May != Right::Read)
     storeShared(Gate.WriteKey, Key);
@@ -159,7 +173,7 @@ void installKeys(const Thread &T, const LockedPage &P, const Holder &Own) {
 
 void closeConflictingGates(const Thread &T, const LockedPage &P,
                            AccessKind Kind) {
-  if (P->Holders.empty() || usesGrants(P) ||
+  if (P->Holders.empty() || isShared(P) ||
       (!isWrite(Kind) && P->Holders[0].May == Right::Read))
     return;
   std::optional<Holder> Sample;
@@ -180,9 +194,9 @@ void closeConflictingGates(const Thread &T, const LockedPage &P,
   if (!Sample)
     return;
   if (!IsOrderly)
-    penalize(P, 2, MaxPenalty);
+    penalize(P, 2);
   else if (!wasWellUsed(Sample->Slot, P.base(), Sample->Since))
-    penalize(P, 1, MaxOrderlyPenalty);
+    penalize(P, 1);
   else if (P->Penalty)
     --P->Penalty;
 }
@@ -191,7 +205,7 @@ void evictHolders(const LockedPage &P) {
   for (const Holder &Each : P->Holders)
     takeAllRights(P, Each);
   P->Holders.clear();
-  dropGrants(P);
+  dropGranules(P);
 }
 
 void dropHolders(const Thread &T, const LockedPage &P) {
@@ -204,8 +218,9 @@ void dropHolders(const Thread &T, const LockedPage &P) {
       P->Holders.removeUnordered(I);
     }
   }
-  dropGrants(P);
-  P->Heat = P->Penalty = 0;
+  dropGranules(P);
+  dropBirths(P);
+  P->Heat = P->Penalty = P->ReadFailures = 0;
 }
 
 void forgetHolders() {
@@ -214,43 +229,46 @@ void forgetHolders() {
     for (const Holder &Each : P->Holders)
       clearKeys(Each, P.base());
     P->Holders.clear();
+    dropGranules(P);
     P->Heat = 0;
   });
 }
 
-bool warmPage(const Thread &T, const LockedPage &P, AccessKind Kind,
-              unsigned Uses) {
-  // Only a run of accesses that one gate, or several read gates, would serve.
-  if (P->LastSlot != T.Now.slot() && (isWrite(Kind) || P->LastWasWrite)) {
-    if (P->Heat)
-      penalize(P, 1, GrantsPenalty);
-    P->LastWasWrite = false;
+void warmPage(const Thread &T, const LockedPage &P, AccessKind Kind) {
+  const bool JoinsReaders =
+      !isWrite(Kind) && !P->Holders.empty() && P->Penalty >= SharedPenalty;
+  if (extendRun(T, P, Kind, 1) || JoinsReaders) {
+    if (openGate(T, P, isWrite(Kind) ? AccessKind::Write : AccessKind::Read))
+      return;
+    penalize(P, 1);
   }
-  P->LastSlot = T.Now.slot();
-  P->LastWasWrite |= isWrite(Kind);
-  P->Heat = std::min<unsigned>(P->Heat + Uses, UINT16_MAX);
-  if (P->Heat < std::max(2U << P->Penalty, hasExactBudget() ? BudgetHeat : 0))
-    return false;
-  // A page that the thread also writes would lose its grants to a read gate.
-  if (usesGrants(P) && P->LastWasWrite)
-    Kind = AccessKind::Write;
-  if (openGate(T, P, isWrite(Kind) ? AccessKind::Write : AccessKind::Read))
-    return true;
-  penalize(P, 1, MaxPenalty);
-  P->LastWasWrite = false;
-  return false;
+  if (P->Penalty < SharedPenalty)
+    return;
+  penalize(P, 1);
+  evictHolders(P);
+  createGranules(T, P);
+  joinSharers(T, P);
 }
 
-bool joinGrants(const Thread &T, const LockedPage &P) {
-  if (!usesGrants(P)) {
-    // Readers keep their gates from a reader that has yet to earn its own.
-    if (P->Penalty < GrantsPenalty || (!P->Holders.empty() && P->Heat))
-      return false;
-    evictHolders(P);
-    createGrants(P);
+void joinSharers(const Thread &T, const LockedPage &P) {
+  hold(T, P, Right::Share);
+}
+
+void sampleSharedPage(const Thread &T, const LockedPage &P, AccessKind Kind) {
+  if (!isShared(P) || !extendRun(T, P, Kind, SampleHeat))
+    return;
+  const bool HasWritten = gateAt(*T.Home->Log, P.base()).WriteTime != 0;
+  if (!(HasWritten && openGate(T, P, AccessKind::Write)) &&
+      (P->LastWasWrite || !openGate(T, P, AccessKind::Read)))
+    penalize(P, 1);
+  P->LastWasWrite = false;
+}
+
+void settleSharedPage(const Thread &T, const LockedPage &P) {
+  evictHolders(P);
+  while (recallOne(P, WholePage, {}, [](AccessKind) { return true; })) {
   }
-  hold(T, P, Right::Grants);
-  return true;
+  createGranules(T, P);
 }
 
 } // namespace racewindow

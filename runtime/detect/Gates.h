@@ -16,9 +16,9 @@ RW_INLINE abi::Gate &gateAt(FastState &State, Address At) {
 
 constexpr uint64_t openKey(Address At) { return logWord(pageBase(At), 0); }
 
-/// The key of a holder that may use the page's grants. It belongs to another
+/// The key of a sharer. It belongs to another
 /// entry of the table than the page's own key or a cold site's word does.
-constexpr uint64_t grantsKey(Address At) { return openKey(At + PageSize); }
+constexpr uint64_t sharedKey(Address At) { return openKey(At + PageSize); }
 
 /// Notes a use of the page, as inline code does, and returns the gate's key.
 RW_INLINE uint64_t touchGate(FastState &State, Address At, bool IsWrite) {
@@ -46,7 +46,7 @@ void installKeys(const Thread &T, const LockedPage &P, const Holder &Own);
 void closeConflictingGates(const Thread &T, const LockedPage &P,
                            AccessKind Kind);
 
-/// Turns all holders and grants into summaries.
+/// Turns all holders and granules into summaries.
 void evictHolders(const LockedPage &P);
 
 /// For a page whose whole history is void: drops the holders other than \p T.
@@ -55,13 +55,20 @@ void dropHolders(const Thread &T, const LockedPage &P);
 /// Drops the holders of every page. Only while the process has one thread.
 void forgetHolders();
 
-/// Counts \p Uses accesses towards a gate for \p T, the last of which is the
-/// last thing in its log, and opens the gate once it is earned and safe.
-bool warmPage(const Thread &T, const LockedPage &P, AccessKind Kind,
-              unsigned Uses);
+/// These are called with an access as the last thing in the log of \p T.
+///
+/// warmPage counts an exact check on a page without granules. It opens a gate
+/// once one is earned and safe, or makes the page shared once gates have
+/// failed.
+void warmPage(const Thread &T, const LockedPage &P, AccessKind Kind);
+void joinSharers(const Thread &T, const LockedPage &P);
 
-/// Makes \p T a user of the page's grants, if gates have failed on this page.
-bool joinGrants(const Thread &T, const LockedPage &P);
+/// Counts a sample of the accesses to a shared page towards a gate.
+void sampleSharedPage(const Thread &T, const LockedPage &P, AccessKind Kind);
+
+/// Summaries claim more than was done, and so do granules made from them. This
+/// makes a shared page's granules anew from all that the logs still hold.
+void settleSharedPage(const Thread &T, const LockedPage &P);
 
 } // namespace racewindow
 

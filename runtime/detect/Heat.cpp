@@ -41,11 +41,9 @@ void turnHot(abi::Site &Site) {
   Hot.Members = Members;
   for (const abi::SiteMember &Member : membersOf(Site)) {
     Members[Hot.MemberCount++] = SiteAccess::of(Member);
-    const Mask Bytes = bitRun(Member.Offset, Member.Size);
-    Hot.Touched |= Bytes;
-    Hot.Written |= Member.IsWrite ? Bytes : 0;
+    Hot.Span = std::max<unsigned>(Hot.Span, Member.Offset + Member.Size);
+    Hot.Writes |= Member.IsWrite;
   }
-  Hot.Span = std::bit_width(Hot.Touched);
   Heated->push(&Site);
   storeShared(Site.Word, NextTag++);
 }

@@ -28,11 +28,10 @@ inline std::span<const abi::SiteMember> membersOf(const abi::Site &Site) {
 
 /// The runtime's copy of a site, which outlives the site's module.
 struct HotSite {
-  Mask Touched;
-  Mask Written;
   const SiteAccess *Members;
   uint8_t MemberCount;
   uint8_t Span;
+  bool Writes;
 
   std::span<const SiteAccess> members() const { return {Members, MemberCount}; }
 };

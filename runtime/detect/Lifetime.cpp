@@ -1,6 +1,7 @@
 // The beginning and the end of objects.
 #include "detect/CallAccess.h"
 #include "detect/Races.h"
+#include "detect/Sharing.h"
 #include "detect/Stack.h"
 #include "detect/SyncTable.h"
 #include "detect/Window.h"
@@ -21,53 +22,124 @@ Time clear(Thread &T, const LockedPage &P, Extent Bytes) {
   return eraseRecords(T, P, Bytes);
 }
 
-/// A thread's own log tells it where an object begins, so on a page that it
-/// has to itself an allocation needs no record.
-RW_INLINE bool allocateThroughGate(Thread &T, Pc Caller, Address At,
-                                   size_t Size) {
-  FastState &Log = *T.Home->Log;
-  appendAccess(Log, Caller, At, Size, AccessKind::Allocate);
-  // A thread that closes the gate must find this in the log, or it would recall
-  // the old object. An ordinary access that it misses costs at most a race.
+/// Whether the thread's key for the page is still \p Key. Whoever takes the key
+/// must find the allocation in the log, or it would recall the old object. (An
+/// ordinary access that it misses costs at most a race.)
+RW_INLINE bool stillHolds(FastState &Log, Address At, uint64_t Key) {
   fullFence();
-  if (touchGate(Log, At, true) != openKey(At))
-    return false;
+  return loadShared(gateAt(Log, At).WriteKey) == Key;
+}
+
+/// A thread's own log tells it where an object begins, so on a page that it has
+/// to itself an allocation needs no record.
+RW_INLINE bool allocateThroughGate(Thread &T, Address At, size_t Size) {
   const Extent Bytes = Extent::of(At, Size);
   const Page &Owned = findRegion(At)->Pages[Region::indexOf(At)];
   if (!(loadShared(Owned.Occupied) & Bytes.blocks())) [[likely]]
-    return true;
+    return stillHolds(*T.Home->Log, At, openKey(At));
   const LockedPage P(At);
-  if (touchGate(Log, At, true) != openKey(At))
+  if (loadShared(gateAt(*T.Home->Log, At).WriteKey) != openKey(At))
     return false;
   clear(T, P, Bytes);
   return true;
 }
 
-/// Others' logs may hold accesses to the old object. This record is later than
-/// all of those, which keeps them from being recalled.
-[[gnu::noinline]] void allocateExactly(Thread &T, const CheckedAccess &Access,
-                                       Address At, size_t Size) {
+/// What follows an aligned object in its last granule is padding.
+constexpr Extent wholeGranules(Address At, size_t Size) {
+  return Extent::of(At, roundUp(Size, GranuleSize));
+}
+
+/// Starts the granules afresh, later than \p Latest, the old object's last use.
+RW_INLINE void renewGranules(Thread &T, const SharedLinks &Links, Pc Caller,
+                             Address At, size_t Size, Time Latest) {
+  if (Latest >= T.Now.time()) {
+    advanceTime(T, Latest + 1);
+    appendAccess(*T.Home->Log, Caller, At, Size, AccessKind::Allocate);
+    touchGate(*T.Home->Log, At, true);
+  }
+  const Extent Bytes = wholeGranules(At, Size);
+  for (unsigned I = Bytes.Begin / GranuleSize; I < Bytes.End / GranuleSize;
+       ++I) {
+    Links.Births[I].storeFrom(Birth(T.Now.time()));
+    Links.Granules[I].Written.storeShared(T.Now);
+    Links.Granules[I].Used.storeShared({});
+  }
+}
+
+/// On a shared page it needs none either, nor the lock if the old object left
+/// nothing but its granules.
+RW_INLINE bool allocateThroughGranules(Thread &T, Pc Caller, Address At,
+                                       size_t Size) {
+  const Region &Home = *findRegion(At);
+  const SharedLinks Links = {loadShared(sharedLinksAt(At).Granules),
+                             loadShared(sharedLinksAt(At).Births)};
+  const Extent Bytes = wholeGranules(At, Size);
+  if (!Links.Granules || !Links.Births ||
+      (loadShared(Home.Syncs[Region::indexOf(At)].Blocks) & Bytes.blocks()))
+    return false;
+  Time Latest = 0;
+  for (unsigned I = Bytes.Begin / GranuleSize; I < Bytes.End / GranuleSize;
+       ++I) {
+    if (Links.Births[I].mayHaveRecords())
+      return false;
+    for (const Epoch Last : {Links.Granules[I].Written.loadShared(),
+                             Links.Granules[I].Used.loadShared()})
+      if (Last.slot() != T.Now.slot())
+        Latest = std::max(Latest, Last.time());
+  }
+  if (Latest == MaxTime)
+    return false;
+  renewGranules(T, Links, Caller, At, Size, Latest);
+  return stillHolds(*T.Home->Log, At, sharedKey(At));
+}
+
+/// Others' logs may hold accesses to the old object. The new one's record, or
+/// its birth, is later than all of those, which keeps them from being recalled.
+[[gnu::noinline]] void allocateLocked(Thread &T, const CheckedAccess &Access,
+                                      Address At, size_t Size) {
   constexpr AccessKind Kind = AccessKind::Allocate;
+  const bool IsLogged = Access.Is == Warmth::Logged;
   const Extent Bytes = Extent::of(At, Size);
-  const StackId Stack = Access.Site ? currentStack(Access.Site) : EmptyChain;
   const LockedPage P(At);
   if (Bytes == WholePage)
     dropHolders(T, P);
-  closeConflictingGates(T, P, Kind);
-  if (P.grants())
-    revokeGrants(T, P, Bytes, Kind);
+  const bool IsShared = P.shared().Granules;
+  if (IsShared && IsLogged && At % GranuleSize == 0) {
+    joinSharers(T, P);
+    createBirths(P);
+    const Extent Renewed = wholeGranules(At, Size);
+    renewGranules(T, P.shared(), Access.Site, At, Size,
+                  std::max(latestUse(P, Renewed), clear(T, P, Renewed)));
+    return;
+  }
+  if (IsShared)
+    suspendGranules(T, P, Bytes, Kind);
+  else
+    closeConflictingGates(T, P, Kind);
   advanceTime(T, std::max(T.Now.time(), clear(T, P, Bytes)) + 1);
+  const StackId Stack = Access.Site ? currentStack(Access.Site) : EmptyChain;
   remember(P, Bytes,
            Record::access(T.Now, Kind, Stack, T.Locks, Access.Info.Size));
-  if (Access.Is == Warmth::Logged && !spendExactBudget())
-    warmPage(T, P, Kind, 1);
+  if (IsShared)
+    resumeGranules(T, P, Bytes, Kind);
+  else if (IsLogged && !spendExactBudget())
+    warmPage(T, P, Kind);
 }
 
 RW_INLINE void allocatePiece(Thread &T, const CheckedAccess &Access, Address At,
                              size_t Size) {
-  if (Access.Is != Warmth::Logged ||
-      !allocateThroughGate(T, Access.Site, At, Size))
-    allocateExactly(T, Access, At, Size);
+  if (Access.Is == Warmth::Logged) {
+    FastState &Log = *T.Home->Log;
+    appendAccess(Log, Access.Site, At, Size, AccessKind::Allocate);
+    const uint64_t Key = touchGate(Log, At, true);
+    if (Key == openKey(At)
+            ? allocateThroughGate(T, At, Size)
+            : Key == sharedKey(At) && At % GranuleSize == 0 &&
+                  Size < PageSize &&
+                  allocateThroughGranules(T, Access.Site, At, Size))
+      return;
+  }
+  allocateLocked(T, Access, At, Size);
 }
 
 void forgetPage(Thread &T, Address Base) {

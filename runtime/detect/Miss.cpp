@@ -42,14 +42,31 @@ void checkMember(Thread &T, Address Lowest, const SiteAccess &Member,
   }
 }
 
+RW_INLINE bool admitMembers(const HotSite &Hot, Address At) {
+  Granule *Granules = loadShared(sharedLinksAt(At).Granules);
+  if (!Granules) [[unlikely]]
+    return false;
+  const Thread &T = *ThisHost.Current;
+  for (const SiteAccess &Each : Hot.members()) {
+    const Address First = At + Each.Offset;
+    if (!(Each.Kind == AccessKind::Read
+              ? admitRange(T, Granules, First, Each.Size, AccessKind::Read)
+              : admitRange(T, Granules, First, Each.Size, AccessKind::Write)))
+      return false;
+  }
+  return true;
+}
+
 } // namespace
 
 void racewindowHandleMiss(Address At, abi::Site &Site) {
   const HotSite &Hot = HotSites[tagOf(loadShared(Site.Word))];
-  const abi::Gate &Gate = gateAt(*__racewindow_state, At);
-  if (loadShared(Hot.Written ? Gate.WriteKey : Gate.ReadKey) == grantsKey(At) &&
-      Hot.Span && (At % PageSize) + Hot.Span <= PageSize &&
-      passesGrants(At, Hot.Span, Hot.Touched, Hot.Written, false))
-    return;
-  checkMembers(At, Site);
+  FastState &State = *__racewindow_state;
+  const abi::Gate &Gate = gateAt(State, At);
+  if (loadShared(Hot.Writes ? Gate.WriteKey : Gate.ReadKey) != sharedKey(At) ||
+      !Hot.Span || (At % PageSize) + Hot.Span > PageSize ||
+      !admitMembers(Hot, At))
+    checkMembers(At, Site);
+  else if (isSampled(State)) [[unlikely]]
+    takeSample(At, Hot.Writes ? AccessKind::Write : AccessKind::Read);
 }

@@ -8,15 +8,16 @@
 
 namespace racewindow {
 
-struct BlockGrants;
+class Birth;
+struct Granule;
 struct SyncObject;
 
 /// A thread that may leave accesses to the page in its log alone.
 struct Holder {
   enum class Right : uint8_t {
-    Grants, ///< Those that the blocks' grants allow.
-    Read,   ///< Any read.
-    Write,  ///< Any access.
+    Share, ///< Those that the page's granules admit.
+    Read,  ///< Any read.
+    Write, ///< Any access.
   };
 
   uint64_t Since; ///< The log position of the first such access.
@@ -24,7 +25,7 @@ struct Holder {
   Right May;
 };
 
-/// The holders of a page are one writer, some readers, or some users of grants.
+/// The holders of a page are one writer, some readers, or some sharers.
 struct alignas(64) Page {
   SpinLock Lock; ///< Guards the rest, and changes to the page's links.
 
@@ -32,17 +33,26 @@ struct alignas(64) Page {
   uint8_t Penalty;
   uint16_t Heat;
   uint16_t LastSlot;
-  bool LastWasWrite;
-  bool IsUsed;
+  bool LastWasWrite : 1;
+  bool IsUsed : 1;
 
-  Mask BusyBlocks; ///< Exactly those with cells or grants.
-  Mask Occupied;   ///< At least those with cells, grants, spans or objects.
+  /// How often a granule has failed a reader, modulo 256.
+  uint8_t ReadFailures;
+
+  Mask BusyBlocks; ///< Exactly those with cells.
+  Mask Occupied;   ///< At least those with cells, spans or objects.
 
   Vector<Cell> *Blocks; ///< The windows of all blocks, or null if none is busy.
   Vector<Span> Spans;
   Vector<Holder> Holders;
 };
 static_assert(sizeof(Page) == 64);
+
+/// One element for each granule of a page, or null.
+struct SharedLinks {
+  Granule *Granules; ///< While the holders are sharers.
+  Birth *Births; ///< Once a sharer has allocated, until the page is cleared.
+};
 
 /// A page's hash table of synchronization objects.
 struct SyncLinks {
@@ -62,7 +72,7 @@ struct Region {
   static size_t indexOf(Address At) { return (At >> PageShift) % PageCount; }
 
   Page Pages[PageCount];
-  BlockGrants *Grants[PageCount];
+  SharedLinks Shared[PageCount];
   SyncLinks Syncs[PageCount];
   Mask Used[PageCount / 64]; ///< The pages that were ever locked.
 };
@@ -94,7 +104,7 @@ public:
 
   Page *operator->() const { return Held; }
   Address base() const { return Base; }
-  BlockGrants *&grants() const { return Home->Grants[Region::indexOf(Base)]; }
+  SharedLinks &shared() const { return Home->Shared[Region::indexOf(Base)]; }
   SyncLinks &syncs() const { return Home->Syncs[Region::indexOf(Base)]; }
 
   /// For a page that holds nothing any more.

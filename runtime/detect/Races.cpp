@@ -82,7 +82,7 @@ bool print(const Thread &T, const Record &Current, const AccessInfo &Access,
   Event &Earlier =
       Found.Events.push({threadAt(Race.Earlier.When), Race.Earlier.stack(),
                          Race.Earlier.locks(), describe(Race)});
-  if (Earlier.Locks == LostChain)
+  if (Race.Earlier.isRecalled())
     completeFromLog(Earlier, Race);
   bool IsPrinted = false;
   callWithVectorsSaved([&] {

@@ -1,5 +1,6 @@
 #include "detect/Recall.h"
 
+#include "detect/Granule.h"
 #include "detect/History.h"
 #include "detect/Window.h"
 
@@ -45,9 +46,14 @@ private:
       Open &= ~(Mask{1} << Block);
   }
 
-  /// The bytes for which the page has a record that is as good as \p Found.
+  /// The bytes for which \p Found is void, or the page has a record as good.
   Mask bytesKnown(unsigned Block, const Record &Found) const {
     Mask Known = bytesWrittenAfter(P, Block, Found);
+    if (const Birth *Births = P.shared().Births)
+      for (unsigned At = 0; At < BlockSize; At += GranuleSize)
+        if (Births[((Block * BlockSize) + At) / GranuleSize].time() >
+            Found.When.time())
+          Known |= bitRun(At, GranuleSize);
     forEachRecord(P, Block, [&](Mask Bytes, const Record &Other) {
       if (!Other.isSummary() && Other.When.slot() == Found.When.slot() &&
           Other.When.time() >= Found.When.time() &&
@@ -91,12 +97,12 @@ private:
 
 } // namespace
 
-void recall(const Thread &T, const LockedPage &P, Record &Summary, Extent Range,
+void recall(const LockedPage &P, Record &Summary, Time Known, Extent Range,
             Mask Bytes) {
   const SlotId Of = Summary.When.slot();
-  const HistoryQuery Query = {Of, P.base(), Summary.since(), T.Clock[Of]};
+  const HistoryQuery Query = {Of, P.base(), Summary.since(), Known};
   Collector Accesses(P, Summary.When, Range, Bytes);
-  Summary.When = Epoch(Of, Query.After);
+  Summary.When = Epoch(Of, Known);
   searchHistory(
       Query, [&](const LoggedAccess &Access) { return Accesses.take(Access); });
 }

@@ -121,6 +121,8 @@ public:
   /// An allocation with no stack only marks where an object's history begins.
   bool isSilent() const { return !isSummary() && stack() == EmptyChain; }
 
+  bool isRecalled() const { return locks() == LostChain; }
+
   uint64_t since() const { return Bits >> DetailShift; }
   StackId stack() const { return (Bits >> DetailShift) & ChainMask; }
   LockSetId locks() const {

@@ -46,11 +46,11 @@ struct Slot {
   Thread Occupant;
   FastState *Log = nullptr;
 
-  /// For each page, by its low bits: lock-free accesses since it last changed
-  /// hands or was considered for a gate.
-  uint8_t Hits[1024] = {};
+  /// Counts chances to resume a granule that are mostly passed up.
+  uint8_t Hesitations = 0;
 
   RecentAccess Recent[64] = {};
+  uint8_t Skips = 0;
 
   /// Rises when an allocation erases a record that Recent may rely on.
   uint64_t Erasures = 0;
@@ -75,7 +75,6 @@ Slot &slotAt(SlotId Id);
 /// The thread that had the epoch's slot at its time.
 ThreadInfo threadAt(Epoch When);
 
-constexpr Time MaxTime = (Time{1} << (64 - abi::TagBits)) - 1;
 [[noreturn]] void stopAtMaxTime();
 
 /// Moves the time of \p T, the current thread or one not running, forward.

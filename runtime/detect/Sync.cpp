@@ -3,11 +3,6 @@
 #include "detect/Slot.h"
 
 namespace racewindow {
-namespace {
-
-constexpr Epoch NeverCovered((SlotId{1} << SlotBits) - 1, MaxTime);
-
-} // namespace
 
 void SyncClock::acquire(Thread &T) const {
   if (!isKnownTo(T.Clock) && !T.IgnoredSync)

@@ -12,8 +12,7 @@ Tuning Tuned;
 
 namespace {
 
-/// The highest id is left for epochs that no clock covers.
-constexpr SlotId SlotLimit = (SlotId{1} << SlotBits) - 1;
+constexpr SlotId SlotLimit = NeverCovered.slot();
 
 /// Taking the slot of a thread that the creator knows nothing of orders the two
 /// and so can hide a race. It is done only once this many such slots wait.
@@ -110,7 +109,7 @@ ThreadInfo threadAt(Epoch When) {
 }
 
 void stopAtMaxTime() {
-  fatal({"the program has synchronized more than 2^47 times in a row"});
+  fatal({"the program has synchronized more than 2^44 times in a row"});
 }
 
 Thread &createThread(Thread *Parent, StackId CreatedAt) {

@@ -8,7 +8,7 @@ namespace racewindow {
 
 /// Set at start-up, before the first thread is created.
 struct Tuning {
-  /// Opens no gate and makes no grant.
+  /// Opens no gate and uses no granule.
   bool Exact = false;
 
   /// Words in each thread's log and entries in its gate table. Powers of two,

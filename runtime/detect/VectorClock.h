@@ -14,14 +14,23 @@ constexpr unsigned SlotBits = 16;
 /// at 1.
 using Time = uint64_t;
 
-/// One thread's time, packed. All zero is before everything.
+/// One thread's time, packed with four marks that only granules use. All zero
+/// is before everything.
 class Epoch {
 public:
+  static constexpr unsigned TimeShift = SlotBits + 4;
+
   constexpr Epoch() = default;
-  constexpr Epoch(SlotId Slot, Time At) : Bits((At << SlotBits) | Slot) {}
+  constexpr Epoch(SlotId Slot, Time At) : Bits((At << TimeShift) | Slot) {}
 
   constexpr SlotId slot() const { return static_cast<uint16_t>(Bits); }
-  constexpr Time time() const { return Bits >> SlotBits; }
+  constexpr Time time() const { return Bits >> TimeShift; }
+  constexpr unsigned marks() const { return (Bits >> SlotBits) & 15; }
+  constexpr Epoch marked(unsigned More) const {
+    Epoch Copy = *this;
+    Copy.Bits |= More << SlotBits;
+    return Copy;
+  }
   constexpr bool operator==(const Epoch &) const = default;
 
   Epoch loadShared() const {
@@ -30,14 +39,15 @@ public:
     return Copy;
   }
   void storeShared(Epoch New) { racewindow::storeShared(Bits, New.Bits); }
-  bool compareExchange(Epoch Old, Epoch New) {
-    return __atomic_compare_exchange_n(&Bits, &Old.Bits, New.Bits, false,
-                                       __ATOMIC_SEQ_CST, __ATOMIC_RELAXED);
-  }
 
 private:
   uint64_t Bits = 0;
 };
+
+constexpr Time MaxTime = UINT64_MAX >> Epoch::TimeShift;
+
+/// No thread has this slot.
+constexpr Epoch NeverCovered((SlotId{1} << SlotBits) - 1, MaxTime);
 
 class VectorClock {
 public:

@@ -1,6 +1,6 @@
 #include "detect/Window.h"
 
-#include "detect/Grants.h"
+#include "detect/Slot.h"
 
 namespace racewindow {
 namespace {
@@ -9,6 +9,29 @@ namespace {
 constexpr size_t MaxSpans = 8;
 
 constexpr size_t WindowsSize = BlocksPerPage * sizeof(Vector<Cell>);
+
+Vector<Cell> &openWindow(const LockedPage &P, unsigned Block) {
+  if (!P->Blocks) [[unlikely]] {
+    P->Blocks = static_cast<Vector<Cell> *>(allocate(WindowsSize));
+    for (unsigned I = 0; I < BlocksPerPage; ++I)
+      new (&P->Blocks[I]) Vector<Cell>;
+  }
+  P->BusyBlocks |= Mask{1} << Block;
+  P->Occupied |= Mask{1} << Block;
+  return P->Blocks[Block];
+}
+
+void rememberInBlock(const LockedPage &P, unsigned Block, Mask Bytes,
+                     const Record &New) {
+  Vector<Cell> &Cells = openWindow(P, Block);
+  for (Cell &Old : Cells) {
+    if (Old.Of == New) {
+      Old.Bytes |= Bytes;
+      return;
+    }
+  }
+  Cells.push({Bytes, New});
+}
 
 void rememberAsCells(const LockedPage &P, Extent Bytes, const Record &New) {
   for (unsigned Block = Bytes.firstBlock(); Block <= Bytes.lastBlock(); ++Block)
@@ -38,36 +61,13 @@ bool extendSpan(const LockedPage &P, Extent Bytes, const Record &New) {
 
 } // namespace
 
-Vector<Cell> &openWindow(const LockedPage &P, unsigned Block) {
-  if (!P->Blocks) [[unlikely]] {
-    P->Blocks = static_cast<Vector<Cell> *>(allocate(WindowsSize));
-    for (unsigned I = 0; I < BlocksPerPage; ++I)
-      new (&P->Blocks[I]) Vector<Cell>;
-  }
-  P->BusyBlocks |= Mask{1} << Block;
-  P->Occupied |= Mask{1} << Block;
-  return P->Blocks[Block];
-}
-
 void closeWindowIfIdle(const LockedPage &P, unsigned Block) {
-  if (!P->Blocks[Block].empty() || hasGrants(P, Block))
+  if (!P->Blocks[Block].empty())
     return;
   P->Blocks[Block].reset();
   P->BusyBlocks &= ~(Mask{1} << Block);
   if (!P->BusyBlocks)
     deallocate(std::exchange(P->Blocks, nullptr), WindowsSize);
-}
-
-void rememberInBlock(const LockedPage &P, unsigned Block, Mask Bytes,
-                     const Record &New) {
-  Vector<Cell> &Cells = openWindow(P, Block);
-  for (Cell &Old : Cells) {
-    if (Old.Of == New) {
-      Old.Bytes |= Bytes;
-      return;
-    }
-  }
-  Cells.push({Bytes, New});
 }
 
 void remember(const LockedPage &P, Extent Bytes, const Record &New) {

@@ -13,13 +13,8 @@ namespace racewindow {
 constexpr unsigned LongAccess = 192;
 
 void remember(const LockedPage &P, Extent Bytes, const Record &New);
-void rememberInBlock(const LockedPage &P, unsigned Block, Mask Bytes,
-                     const Record &New);
 
-/// Makes sure that the block has a window, and counts it as busy.
-Vector<Cell> &openWindow(const LockedPage &P, unsigned Block);
-
-/// Frees the window if the block has neither cells nor grants.
+/// Frees the window if the block has no cells.
 void closeWindowIfIdle(const LockedPage &P, unsigned Block);
 
 /// Takes \p Bytes out of the span at \p Index, which may remove it or split it.

@@ -45,7 +45,7 @@ void runSeed(unsigned Seed, const Tuning &Settings, bool ShowsMisses,
     }
   }
   Sum.Reached.ThroughGates += subjectCoverage().ThroughGates;
-  Sum.Reached.WithGrants += subjectCoverage().WithGrants;
+  Sum.Reached.OnSharedPages += subjectCoverage().OnSharedPages;
   Sum.Reached.RecalledRaces += subjectCoverage().RecalledRaces;
 }
 
@@ -72,14 +72,14 @@ Totals runSeeds(const Tuning &Settings, bool ShowsMisses = true) {
 
 void expectEveryShortcut(const Totals &Sum) {
   EXPECT_GT(Sum.Reached.ThroughGates, 1000U);
-  EXPECT_GT(Sum.Reached.WithGrants, 1000U);
+  EXPECT_GT(Sum.Reached.OnSharedPages, 1000U);
   EXPECT_GT(Sum.Reached.RecalledRaces, 10U);
 }
 
 TEST(Differential, ExactModeFindsEveryRaceAndNoOther) {
   const Totals Sum = runSeeds({.Exact = true});
   EXPECT_EQ(Sum.Missed, 0U);
-  EXPECT_EQ(Sum.Reached.ThroughGates + Sum.Reached.WithGrants, 0U);
+  EXPECT_EQ(Sum.Reached.ThroughGates + Sum.Reached.OnSharedPages, 0U);
 }
 
 TEST(Differential, DefaultModeFindsEveryRaceAndNoOther) {

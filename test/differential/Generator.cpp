@@ -83,6 +83,12 @@ Step Generator::call(AccessKind Kind) {
   Step Made;
   Made.Is = Type::Call;
   Made.Touches = {{codeFor(Kind, below(4)), place(Size), Size, Kind}};
+  // As from malloc, an object that starts a granule owns all of its last one.
+  Touch &What = Made.Touches[0];
+  if (Kind >= AccessKind::Allocate &&
+      (What.Offset % 16 == 0 ||
+       What.Offset % abi::PageSize + Size > abi::PageSize))
+    What.Size += -(What.Offset + Size) % 16;
   return Made;
 }
 

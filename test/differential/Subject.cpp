@@ -49,7 +49,7 @@ void runSite(const Step &Next) {
   const uint64_t Word = logWord(At, 0) + Site.Word;
   append(*__racewindow_state, Word);
   const uint64_t Key = touchGate(*__racewindow_state, At, Writes);
-  Reached.WithGrants += Key == grantsKey(At);
+  Reached.OnSharedPages += Key == sharedKey(At);
   if (Word - Key < Site.Limit)
     ++Reached.ThroughGates;
   else
@@ -150,7 +150,7 @@ void reportRaces(Thread &T, const Record & /*Current*/,
                       OffsetOf(Race.At, Memory),
                       OffsetOf(chainHead(Race.Earlier.stack()), Code),
                       Race.Earlier.kind()});
-    Reached.RecalledRaces += Race.Earlier.locks() == LostChain;
+    Reached.RecalledRaces += Race.Earlier.isRecalled();
   }
   T.Home->Races.clear();
 }

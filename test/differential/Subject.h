@@ -14,7 +14,7 @@ std::vector<Claim> runOnSubject(const Step &Next);
 
 struct Coverage {
   unsigned ThroughGates = 0;
-  unsigned WithGrants = 0;
+  unsigned OnSharedPages = 0;
   unsigned RecalledRaces = 0;
 };
 
