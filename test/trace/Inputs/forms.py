@@ -47,6 +47,8 @@ FORMS: dict[str, Form] = {
     "hexadecimal": form("{},{:#x},{:#X},{}\n"),
     "leading zeros": form("{:03},{:010},{:04},{}\n"),
     "decimal point": form("{}.0,{}.0,{}.00,{}\n"),
+    "exponent": form("{}E+00,{}.00e0,{},{}\n"),
+    "code fence": form("{},{},{},{}\n", "```csv\n" + HEADER, "```\n"),
     "margins": form(",{},{},{},{},,\n", ",thread,block,time,op,,\n"),
     "index column": form("{i},{0},{1},{2},{3}\n", ",thread,block,time,op\n"),
     "note column": form('{},{},"a, ""b"", #c",{},{}\n', "thread,block,note,time,op\n"),

@@ -42,6 +42,22 @@ size_t quotedLength(StringRef Text) {
   return End;
 }
 
+/// The digits of 932.0 or 9.32E+02. Empty if the number is not whole, if it may
+/// have been rounded (1.2E+09), or if its point may mark thousands (1.000).
+std::string wholePart(StringRef Number) {
+  const StringRef Mantissa = Number.take_front(Number.find_first_of("eE"));
+  const auto [Whole, Fraction] = Mantissa.split('.');
+  StringRef Exponent = Number.substr(Mantissa.size() + 1);
+  Exponent.consume_front("+");
+  size_t Shift = 0;
+  if (Mantissa == Number ? Fraction.size() == 3
+                         : Exponent.getAsInteger(10, Shift))
+    return "";
+  if (Shift > Fraction.size() || !Fraction.drop_front(Shift).ltrim('0').empty())
+    return "";
+  return (Whole + Fraction.take_front(Shift)).str();
+}
+
 } // namespace
 
 Row splitRow(StringRef Text, char Separator) {
@@ -87,9 +103,9 @@ StringRef withoutComment(StringRef Text) {
 std::optional<uint64_t> parseInteger(StringRef Field) {
   Field.consume_front("+");
   const unsigned Radix = Field.consume_front_insensitive("0x") ? 16 : 10;
-  // As spreadsheets print whole numbers. Three zeros could be thousands.
-  if (!Field.consume_back(".0"))
-    Field.consume_back(".00");
+  std::string Digits;
+  if (Radix == 10 && Field.find_first_of(".eE") != StringRef::npos)
+    Field = Digits = wholePart(Field);
   uint64_t Value = 0;
   if (Field.getAsInteger(Radix, Value))
     return std::nullopt;

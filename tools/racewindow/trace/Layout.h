@@ -28,6 +28,8 @@ public:
 
   llvm::Expected<Record> read(const Row &Values) const;
 
+  bool operator==(const Layout &) const = default;
+
   /// The index of each column's field.
   std::array<size_t, ColumnCount> Positions = {0, 1, 2, 3};
 

@@ -5,6 +5,8 @@
 #include "trace/Tuples.h"
 #include "window/TraceFormat.h"
 
+#include "llvm/Support/Parallel.h"
+
 using namespace llvm;
 
 namespace racewindow::tool {
@@ -20,9 +22,9 @@ std::optional<Layout> asHeader(StringRef Text) {
   return std::nullopt;
 }
 
-/// Nothing but separators, or the rule under a table's header.
+/// Nothing but separators, the rule under a table's header, or a code fence.
 bool isFiller(StringRef Text) {
-  return Text.find_first_not_of("-=+|:; \t") == StringRef::npos ||
+  return Text.find_first_not_of("-=+|:;` \t") == StringRef::npos ||
          splitRow(Text).Fields.empty();
 }
 
@@ -33,9 +35,11 @@ public:
   /// After an error, place() is where it lies.
   Error readAll();
   const char *place() const { return Rest.data(); }
-  ReadTrace result() const { return {{First, Next}, HasMergedAccesses}; }
+  ReadTrace result() const;
 
 private:
+  Error readLines(bool StopsAtFirstRecord);
+  void readInParallel();
   Error readLine();
   Error readComment(StringRef Comment);
   Error readRow(StringRef Text, bool MayBeTitle);
@@ -45,6 +49,7 @@ private:
   StringRef Rest;
   Record *First;
   Record *Next;
+  std::vector<Run> LaterRuns;
 
   Layout Columns;
   bool HasHeader = false;
@@ -57,13 +62,60 @@ private:
   std::optional<char> PlainSeparator;
 };
 
-Error Reader::readAll() {
-  while (!Rest.empty()) {
+ReadTrace Reader::result() const {
+  ReadTrace Result{LaterRuns, HasMergedAccesses};
+  Result.Runs.emplace(Result.Runs.begin(), First, Next);
+  erase_if(Result.Runs, std::mem_fn(&Run::empty));
+  return Result;
+}
+
+Error Reader::readLines(bool StopsAtFirstRecord) {
+  while (!Rest.empty() && !(StopsAtFirstRecord && hasRecords())) {
     if (PlainSeparator)
       readPlainLines(Rest, Columns, *PlainSeparator, Next);
     if (Error Bad = readLine())
       return Bad;
   }
+  return Error::success();
+}
+
+/// Bets that the rest can be cut at line ends: that it has no other header, no
+/// list across a cut and no error. If the bet is lost, nothing has been read.
+void Reader::readInParallel() {
+  constexpr size_t PartSize = 16 << 20;
+  if (Rest.size() <= PartSize)
+    return;
+  std::vector<Reader> Parts;
+  Record *Room = Next;
+  for (StringRef Uncut = Rest; !Uncut.empty();) {
+    Reader &Part = Parts.emplace_back(*this);
+    Part.Rest = Uncut.take_front(Uncut.find('\n', PartSize));
+    Part.Next = Room;
+    Room += maxRecords(Part.Rest.size());
+    Uncut = Uncut.substr(Part.Rest.size());
+  }
+  std::vector<Run> Runs(Parts.size());
+  std::atomic<bool> IsLost = false;
+  parallelFor(0, Parts.size(), [&](size_t Index) {
+    Reader &Part = Parts[Index];
+    Record *Start = Part.Next;
+    if (errorToBool(Part.readLines(false)) || Part.Columns != Columns)
+      IsLost = true;
+    Runs[Index] = {Start, Part.Next};
+  });
+  if (IsLost)
+    return;
+  HasMergedAccesses = any_of(Parts, std::mem_fn(&Reader::HasMergedAccesses));
+  LaterRuns = std::move(Runs);
+  Rest = {};
+}
+
+Error Reader::readAll() {
+  if (Error Bad = readLines(/*StopsAtFirstRecord=*/true))
+    return Bad;
+  readInParallel();
+  if (Error Bad = readLines(/*StopsAtFirstRecord=*/false))
+    return Bad;
   if (hasRecords() || HasHeader || Title.empty())
     return Error::success();
   Rest = Title;

@@ -8,17 +8,15 @@
 
 namespace racewindow::tool {
 
-/// No text of this size holds more records.
-constexpr size_t maxRecords(size_t TextSize) {
-  return (TextSize / (sizeof "1,1,1,R" - 1)) + 1;
-}
+/// No text of this size holds more records, even read in parts.
+constexpr size_t maxRecords(size_t TextSize) { return (TextSize / 7) + 1; }
 
 struct ReadTrace {
-  std::span<Record> Records;
+  std::vector<Run> Runs; ///< None is empty.
   bool HasMergedAccesses = false;
 };
 
-/// Puts the records into \p Room, in input order. An error starts with \p Name
+/// Puts the records into \p Room. An error starts with \p Name
 /// and the line. Every row is either read or refused, never skipped.
 llvm::Expected<ReadTrace> readTrace(llvm::StringRef Name, llvm::StringRef Text,
                                     Record *Room);

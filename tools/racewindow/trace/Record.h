@@ -17,6 +17,9 @@ struct Record {
   uint64_t IsWrite : 1;
 };
 
+/// Records that lie together. A trace is a list of runs, in input order.
+using Run = std::span<Record>;
+
 /// Room for records that costs memory only as it fills. It asks for huge pages,
 /// since page faults would otherwise take as long as parsing.
 class RecordBuffer {

@@ -1,93 +1,149 @@
 // A radix sort from the most significant digit. Each round takes its digit from
-// the range that is really in use, so clustered addresses need few rounds, and
-// leaves a piece alone that is already in order.
+// the range that is really in use, so clustered addresses need few rounds. Runs
+// are partitioned where they lie until what shares a digit fits in the cache,
+// so there is never a second copy of the trace.
 #include "trace/Sort.h"
 
-#include <algorithm>
+#include "llvm/Support/Parallel.h"
+
 #include <bit>
 #include <numeric>
 #include <tuple>
-#include <vector>
+
+using namespace llvm;
 
 namespace racewindow::tool {
 namespace {
 
-using Visitor = llvm::function_ref<void(std::span<const Record>)>;
+using Visitor = function_ref<void(Run)>;
+using Key = uint64_t Record::*;
 
 constexpr size_t FewRecords = 24;
+constexpr size_t RecordsInCache = 1 << 16;
 constexpr size_t MaxDigitBits = 11;
 
-void insertionSort(std::span<Record> Records) {
+void insertionSort(Run Records) {
+  const auto Order = [](const Record &Each) {
+    return std::tie(Each.Block, Each.Time);
+  };
   for (size_t Sorted = 1; Sorted < Records.size(); ++Sorted) {
     const Record New = Records[Sorted];
     size_t At = Sorted;
-    for (; At > 0 && std::tie(New.Block, New.Time) <
-                         std::tie(Records[At - 1].Block, Records[At - 1].Time);
-         --At)
+    for (; At > 0 && Order(New) < Order(Records[At - 1]); --At)
       Records[At] = Records[At - 1];
     Records[At] = New;
   }
 }
 
-struct KeyRange {
-  uint64_t Lowest = UINT64_MAX;
-  uint64_t Highest = 0;
-  bool IsAscending = true;
+/// The highest bits in which the records' blocks differ, or else their times.
+class Digit {
+public:
+  /// Empty if the records are of one block and already in order.
+  static std::optional<Digit> choose(ArrayRef<Run> Runs, size_t Bits) {
+    for (const Key Field : {&Record::Block, &Record::Time}) {
+      uint64_t Lowest = UINT64_MAX, Highest = 0;
+      bool IsAscending = true;
+      for (const Run Records : Runs)
+        for (const Record &Each : Records) {
+          IsAscending &= Each.*Field >= Highest;
+          Lowest = std::min(Lowest, Each.*Field);
+          Highest = std::max(Highest, Each.*Field);
+        }
+      if (Field == &Record::Block ? Lowest != Highest : !IsAscending)
+        return Digit(Field, Lowest, Highest - Lowest, Bits);
+    }
+    return std::nullopt;
+  }
+
+  /// Copies the records in the order of their digits. Digit D ends up between
+  /// the results D and D + 1.
+  std::vector<size_t> partition(Run From, Record *To) const {
+    const auto Of = [*this](const Record &Each) {
+      return (Each.*Field - Lowest) >> Shift;
+    };
+    std::vector<size_t> Bounds(count() + 1);
+    size_t *Ends = Bounds.data() + 1;
+    for (const Record &Each : From)
+      ++Ends[Of(Each)];
+    std::exclusive_scan(Ends, Ends + count(), Ends, size_t{0});
+    for (const Record &Each : From)
+      To[Ends[Of(Each)]++] = Each;
+    return Bounds;
+  }
+
+  size_t count() const { return (Range >> Shift) + 1; }
+
+private:
+  Digit(Key Field, uint64_t Lowest, uint64_t Range, size_t Bits)
+      : Field(Field), Lowest(Lowest), Range(Range),
+        Shift(std::bit_width(Range >> std::min(Bits, MaxDigitBits))) {}
+
+  Key Field;
+  uint64_t Lowest;
+  uint64_t Range;
+  size_t Shift;
 };
 
-KeyRange survey(std::span<const Record> Records, uint64_t Record::*Key) {
-  KeyRange Range;
-  for (const Record &Each : Records) {
-    Range.IsAscending &= Each.*Key >= Range.Highest;
-    Range.Lowest = std::min(Range.Lowest, Each.*Key);
-    Range.Highest = std::max(Range.Highest, Each.*Key);
-  }
-  return Range;
-}
-
 /// \p Spare has room for all the records.
-void sort(std::span<Record> Records, Record *Spare, uint64_t Record::*Key,
-          Visitor Visit) {
+void sortInCache(Run Records, Record *Spare, Visitor Visit) {
   if (Records.size() <= FewRecords) {
     insertionSort(Records);
     return Visit(Records);
   }
-  const KeyRange Range = survey(Records, Key);
-  if (Key == &Record::Time && Range.IsAscending)
+  const auto Next = Digit::choose(Records, std::bit_width(Records.size()));
+  if (!Next)
     return Visit(Records);
-  if (Range.Lowest == Range.Highest)
-    return sort(Records, Spare, &Record::Time, Visit);
+  const std::vector<size_t> Bounds = Next->partition(Records, Spare);
+  // Each piece is done with before the next, so all can use the same room.
+  for (size_t D = 0; D < Next->count(); ++D)
+    if (Bounds[D] != Bounds[D + 1])
+      sortInCache({Spare + Bounds[D], Spare + Bounds[D + 1]}, Records.data(),
+                  Visit);
+}
 
-  const size_t Bits =
-      std::min<size_t>(MaxDigitBits, std::bit_width(Records.size()));
-  const size_t RangeBits = std::bit_width(Range.Highest - Range.Lowest);
-  const size_t Shift = RangeBits - std::min(RangeBits, Bits);
-  const auto DigitOf = [&](uint64_t Value) {
-    return (Value - Range.Lowest) >> Shift;
-  };
+/// \p Cache has room for twice RecordsInCache.
+void sortRuns(ArrayRef<Run> Runs, Record *Cache, Visitor Visit) {
+  size_t Total = 0;
+  for (const Run Records : Runs)
+    Total += Records.size();
+  if (Total <= RecordsInCache) {
+    Record *End = Cache;
+    for (const Run Records : Runs)
+      End = copy(Records, End);
+    return sortInCache({Cache, End}, End, Visit);
+  }
 
-  std::vector<size_t> Ends(DigitOf(Range.Highest) + 1);
-  for (const Record &Each : Records)
-    ++Ends[DigitOf(Each.*Key)];
-  std::exclusive_scan(Ends.begin(), Ends.end(), Ends.begin(), size_t{0});
-  for (const Record &Each : Records)
-    Spare[Ends[DigitOf(Each.*Key)]++] = Each;
-
-  // Each piece is done with before the next, so all can use the same spare
-  // room.
-  size_t Start = 0;
-  for (const size_t End : Ends) {
-    if (End > Start)
-      sort({Spare + Start, End - Start}, Records.data(), Key, Visit);
-    Start = End;
+  const auto Next = Digit::choose(Runs, MaxDigitBits);
+  if (!Next) {
+    for_each(Runs, Visit);
+    return;
+  }
+  std::vector<std::vector<size_t>> Bounds(Runs.size());
+  parallelFor(0, Runs.size(), [&](size_t Index) {
+    thread_local std::vector<Record> Copy;
+    Copy.assign(Runs[Index].begin(), Runs[Index].end());
+    Bounds[Index] = Next->partition(Copy, Runs[Index].data());
+  });
+  for (size_t D = 0; D < Next->count(); ++D) {
+    std::vector<Run> Pieces;
+    for (const auto [Records, Ends] : zip(Runs, Bounds))
+      if (Ends[D] != Ends[D + 1])
+        Pieces.push_back(Records.subspan(Ends[D], Ends[D + 1] - Ends[D]));
+    sortRuns(Pieces, Cache, Visit);
   }
 }
 
 } // namespace
 
-void visitInOrder(std::span<Record> Records, Visitor Visit) {
-  const RecordBuffer Spare(Records.size());
-  sort(Records, Spare.data(), &Record::Block, Visit);
+void visitInOrder(ArrayRef<Run> Runs, Visitor Visit) {
+  constexpr size_t MaxRun = 2 * RecordsInCache;
+  std::vector<Run> Short;
+  for (const Run Records : Runs)
+    for (size_t At = 0; At < Records.size(); At += MaxRun)
+      Short.push_back(
+          Records.subspan(At, std::min(MaxRun, Records.size() - At)));
+  const RecordBuffer Cache(2 * RecordsInCache);
+  sortRuns(Short, Cache.data(), Visit);
 }
 
 } // namespace racewindow::tool

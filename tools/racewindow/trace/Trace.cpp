@@ -14,15 +14,16 @@ using namespace llvm;
 namespace racewindow::tool {
 namespace {
 
-Outcome printConflicts(std::span<Record> Records, uint64_t Window) {
+Outcome printConflicts(ArrayRef<Run> Runs, uint64_t Window) {
   Outcome Result = Outcome::Clean;
   raw_ostream &Out = outs();
   Out.SetBufferSize(1 << 16);
   BlockWindow Recent;
   uint64_t Block = 0;
-  visitInOrder(Records, [&](std::span<const Record> Piece) {
+  visitInOrder(Runs, [&](Run Piece) {
     for (const Record &Each : Piece) {
-      if (std::exchange(Block, Each.Block) != Each.Block)
+      if (std::exchange(Block, Each.Block) != Each.Block ||
+          Recent.hasExpired(Each.Time, Window))
         Recent.clear();
       Recent.add({Each.Thread, Each.Time, Each.IsWrite != 0}, Window,
                  [&](uint64_t Earlier) {
@@ -69,11 +70,11 @@ Expected<Outcome> runTrace(const Invocation &Call) {
   Expected<ReadTrace> Trace = readTrace(Name, Text, Room.data());
   if (!Trace)
     return Trace.takeError();
-  if (Trace->Records.empty())
+  if (Trace->Runs.empty())
     errs() << "racewindow: warning: " << Name << " has no records\n";
   if (Trace->HasMergedAccesses)
     errs() << "racewindow: warning: " << Name << MergedWarning;
-  return printConflicts(Trace->Records, Window);
+  return printConflicts(Trace->Runs, Window);
 }
 
 } // namespace racewindow::tool
