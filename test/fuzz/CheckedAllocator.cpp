@@ -12,3 +12,9 @@ void *racewindow::allocate(size_t Size) { return std::malloc(Size); }
 void racewindow::deallocate(void *Memory, size_t /*Size*/) {
   std::free(Memory);
 }
+
+void *racewindow::mapMemory(size_t Size) { return std::calloc(Size, 1); }
+
+void racewindow::unmapMemory(void *Memory, size_t /*Size*/) {
+  std::free(Memory);
+}

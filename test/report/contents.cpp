@@ -45,7 +45,6 @@ int main(int Count, char **) {
   return Seen != 5;
 }
 
-// clang-format off
 // CHECK:      RaceWindow: data race (pid {{[0-9]+}})
 // CHECK-EMPTY:
 // CHECK-NEXT:   Read of 4 bytes at [[AT:0x[0-9a-f]+]] by the main thread, holding no lock:

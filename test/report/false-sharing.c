@@ -58,7 +58,7 @@ int main(void) {
   pthread_join(Thread, 0);
   TurnsTaken = 2 * Rounds;
 
-  // On one core these would never alternate. Having set both bytes is no excuse.
+  // These never alternate, and the main thread has set both counters.
   Busy[0] = Busy[1] = 0;
   race(count_busy_0, count_busy_1);
 
@@ -68,7 +68,6 @@ int main(void) {
   pthread_join(Thread, 0);
 }
 
-// clang-format off
 // CHECK: RaceWindow: false sharing on 'Hits': the block at {{.*}} changed hands 398 times
 // CHECK: Write of 8 bytes at 'Hits' by the main thread
 // CHECK: Write of 8 bytes at 'Hits'+8 by thread 1

@@ -11,16 +11,16 @@ static int TurnsTaken;
 static void *run_first(void *Function) {
   ((void (*)(void))Function)();
   pass_turn();
-  return 0;
+  return NULL;
 }
 
 /// \p First runs in a new thread, and \p Second in this one.
 static inline void race(void (*First)(void), void (*Second)(void)) {
   pthread_t Thread;
-  pthread_create(&Thread, 0, run_first, (void *)First);
+  pthread_create(&Thread, NULL, run_first, (void *)First);
   await_turn(++TurnsTaken);
   Second();
-  pthread_join(Thread, 0);
+  pthread_join(Thread, NULL);
 }
 
 #endif
