@@ -6,7 +6,7 @@
 namespace racewindow {
 
 struct Cleanup {
-  Action Finally;
+  CallableRef<Ending> Finally;
   Cleanup *Outer = nullptr;
   bool HasRun = false;
 };
@@ -19,10 +19,10 @@ static RW_THREAD_LOCAL Cleanup *Innermost;
   return std::exchange(Innermost, New);
 }
 
-static void finish(Cleanup &Pending) {
+static void finish(Cleanup &Pending, Ending How) {
   exchangeCleanups(Pending.Outer);
   if (!std::exchange(Pending.HasRun, true))
-    Pending.Finally.Function(Pending.Finally.Context);
+    Pending.Finally.Function(Pending.Finally.Context, How);
 }
 
 extern "C" {
@@ -34,17 +34,17 @@ void racewindowCallUnwindably(const void *Context,
 _Unwind_Reason_Code racewindowPersonality(int /*Version*/,
                                           _Unwind_Action Actions) {
   if ((Actions & _UA_CLEANUP_PHASE) && Innermost)
-    finish(*Innermost);
+    finish(*Innermost, Ending::Unwound);
   return _URC_CONTINUE_UNWIND;
 }
 }
 
-void callWithCleanup(Action Body, Action Finally) {
+void callWithCleanup(Action Body, CallableRef<Ending> Finally) {
   Cleanup Pending{Finally, Innermost};
   compilerBarrier();
   Innermost = &Pending;
   racewindowCallUnwindably(Body.Context, Body.Function);
-  finish(Pending);
+  finish(Pending, Ending::Returned);
 }
 
 // A call that is still in progress at the target lies above it on the same
@@ -55,7 +55,7 @@ void runCleanupsBeforeJump(Address Target) {
     const Address Frame = addressOf(Innermost);
     if (Target < Frame && (Target >= Here || Frame < Here))
       return;
-    finish(*Innermost);
+    finish(*Innermost, Ending::Unwound);
   }
 }
 

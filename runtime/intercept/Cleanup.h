@@ -8,21 +8,23 @@
 namespace racewindow {
 
 /// A reference to a callable that outlives it.
-class Action {
-public:
+template <typename... Parameters> struct CallableRef {
   template <typename Callable>
-  Action(const Callable &Target) // NOLINT(google-explicit-constructor)
-      : Function([](const void *Erased) {
-          (*static_cast<const Callable *>(Erased))();
+  CallableRef(const Callable &Target)
+      : Function([](const void *Erased, Parameters... Values) {
+          (*static_cast<const Callable *>(Erased))(Values...);
         }),
         Context(&Target) {}
 
-  void (*Function)(const void *Context);
+  void (*Function)(const void *Context, Parameters...);
   const void *Context;
 };
 
+using Action = CallableRef<>;
+enum class Ending : uint8_t { Returned, Unwound };
+
 /// Calls \p Body, then \p Finally once, however \p Body ends.
-void callWithCleanup(Action Body, Action Finally);
+void callWithCleanup(Action Body, CallableRef<Ending> Finally);
 
 /// Runs the cleanups of the calls that a jump to this stack pointer leaves.
 void runCleanupsBeforeJump(Address Target);

@@ -80,7 +80,8 @@ Location locate(Address At) {
   return Found;
 }
 
-[[gnu::constructor]] void onLoad() {
+// Before the runtime's other constructors, which need the interceptors to work.
+[[gnu::constructor(101)]] void onLoad() {
   {
     const RuntimeScope Scope;
   }

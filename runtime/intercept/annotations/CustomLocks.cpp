@@ -158,7 +158,8 @@ RW_DEFINE_SYMBOL(void, __tsan_check_no_mutexes_held) {
   annotate([&](Actor &A) {
     A.Held.dropStale(A);
     if (!A.Held.empty())
-      reportMisuse(A, "a mutex is held where none may be", "holds mutex",
+      reportMisuse(A, "a mutex is held where none may be",
+                   "has not unlocked mutex",
                    {A.Held.entries().front().State->At, Caller});
   });
 }

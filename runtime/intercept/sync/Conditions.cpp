@@ -47,7 +47,7 @@ int wait(void *Condition, void *Mutex, Deadline Until, Pc Caller) {
   // A cancelled thread has the mutex again before its handlers run.
   callWithCleanup(
       [&] { Error = awaitCondition(Condition, Mutex, Until, Caller); },
-      [&] {
+      [&](Ending) {
         stopWaiting();
         const bool IsUntouched = Error == EINVAL || Error == EPERM;
         if (IsUntouched ? WasHeld : Error != ENOTRECOVERABLE)

@@ -75,13 +75,9 @@ RW_DEFINE_SYMBOL(int, pthread_once, uint32_t *Flag, void (*Initialize)()) {
   const Pc Caller = RW_CALLER_PC();
   if (!claim(Flag, FlagDone, Caller))
     return 0;
-  uint32_t Outcome = Fresh;
-  callWithCleanup(
-      [&] {
-        Initialize();
-        Outcome = FlagDone;
-      },
-      [&] { finish(Flag, Outcome, Caller); });
+  callWithCleanup(Initialize, [&](Ending How) {
+    finish(Flag, How == Ending::Returned ? FlagDone : Fresh, Caller);
+  });
   return 0;
 }
 

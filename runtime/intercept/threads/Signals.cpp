@@ -6,7 +6,6 @@
 #include "report/SignalMask.h"
 
 #include <cerrno>
-#include <csignal>
 
 namespace racewindow {
 
@@ -37,10 +36,6 @@ uint64_t Interrupting;
 
 RW_THREAD_LOCAL uint64_t Deferred;
 
-/// glibc cancels threads with the first, and changes their ids with the second.
-constexpr int CancelSignal = __SIGRTMIN;
-constexpr int SetIdSignal = __SIGRTMIN + 1;
-
 constexpr bool isSignal(int Signal) { return Signal > 0 && Signal < NSIG; }
 
 uint64_t changeMask(int How, uint64_t Mask) {
@@ -65,17 +60,6 @@ bool cannotWait(int Signal, const siginfo_t &Info) {
                               signalBit(SIGILL) | signalBit(SIGFPE) |
                               signalBit(SIGTRAP) | signalBit(SIGSYS);
   return (Faults & signalBit(Signal)) && Info.si_code > 0;
-}
-
-// The kernel delivers it again, on the right stack and with the right mask,
-// once it is unblocked.
-void defer(int Signal, siginfo_t *Info, ucontext_t &Interrupted) {
-  changeMask(SIG_BLOCK, signalBit(Signal));
-  Interrupted.uc_sigmask.__val[0] |= signalBit(Signal);
-  rawSyscall(SYS_rt_tgsigqueueinfo, rawSyscall(SYS_getpid),
-             rawSyscall(SYS_gettid), Signal, Info);
-  __atomic_or_fetch(&Deferred, signalBit(Signal), __ATOMIC_RELAXED);
-  ThisHost.HasDeferredSignal = true;
 }
 
 /// What the interrupted code had asked to go unseen, which a handler does not
@@ -105,28 +89,34 @@ void runHandler(int Signal, Action Body) {
     Outer = exchangeBlindness(Scope.thread(), {});
     acquire(Scope.thread(), addressOf(&Installed[Signal]));
   }
-  bool HasReturned = false;
-  callWithCleanup(
-      [&] {
-        Body.Function(Body.Context);
-        HasReturned = true;
-      },
-      [&] {
-        {
-          const RuntimeScope Scope;
-          exchangeBlindness(Scope.thread(), Outer);
-          if (!HasReturned)
-            endWait(*CurrentActor);
-        }
-        leaveSignalHandler();
-      });
+  callWithCleanup(Body, [&](Ending How) {
+    {
+      const RuntimeScope Scope;
+      exchangeBlindness(Scope.thread(), Outer);
+      if (How == Ending::Unwound)
+        endWait(*CurrentActor);
+    }
+    leaveSignalHandler();
+  });
+}
+
+/// The runtime faulted on a pointer of the program's, as in an atomic operation
+/// that it does with the variable's object locked. A handler that jumps away
+/// takes the thread out of the runtime for good.
+void runFaultHandler(Address Fault, Action Body) {
+  callWithCleanup(Body, [&](Ending How) {
+    if (How == Ending::Returned)
+      return;
+    SyncObject *Object = findSync(Fault);
+    if (Object && loadShared(Object->Sequence) % 2)
+      Object->unlock();
+    ThisHost.Busy = 0;
+  });
 }
 
 void onSignal(int Signal, siginfo_t *Info, void *Context) {
-  if (isPassingThrough() && !IsUnseen && !cannotWait(Signal, *Info)) {
-    defer(Signal, Info, *static_cast<ucontext_t *>(Context));
+  if (deferIfInRuntime(Signal, Info, Context))
     return;
-  }
   const Handler Program = loadHandler(Signal);
   if (Program.RunsOnce)
     restoreDefaultAction(Signal);
@@ -139,11 +129,7 @@ void onSignal(int Signal, siginfo_t *Info, void *Context) {
   } else if (!isPassingThrough()) {
     runHandler(Signal, Body);
   } else {
-    // The runtime faulted on a pointer of the program's. A handler that jumps
-    // away takes the thread out of the runtime for good.
-    const uint32_t Busy = ThisHost.Busy;
-    callWithCleanup(Body, [] { ThisHost.Busy = 0; });
-    ThisHost.Busy = Busy;
+    runFaultHandler(addressOf(Info->si_addr), Body);
   }
 }
 
@@ -232,6 +218,20 @@ void takeIntoArgument(Call &C, void * /*Set*/, const int *Signal) {
 void takeAsResult(Call &C) { noteTaken(C.run<int>()); }
 
 } // namespace
+
+// The kernel delivers it again, on the right stack and with the right mask,
+// once it is unblocked.
+bool deferIfInRuntime(int Signal, siginfo_t *Info, void *Context) {
+  if (!isPassingThrough() || IsUnseen || cannotWait(Signal, *Info))
+    return false;
+  changeMask(SIG_BLOCK, signalBit(Signal));
+  static_cast<ucontext_t *>(Context)->uc_sigmask.__val[0] |= signalBit(Signal);
+  rawSyscall(SYS_rt_tgsigqueueinfo, rawSyscall(SYS_getpid),
+             rawSyscall(SYS_gettid), Signal, Info);
+  __atomic_or_fetch(&Deferred, signalBit(Signal), __ATOMIC_RELAXED);
+  ThisHost.HasDeferredSignal = true;
+  return true;
+}
 
 bool hasSignalHandlers() { return loadShared(HasHandlers); }
 

@@ -3,9 +3,17 @@
 #ifndef RACEWINDOW_INTERCEPT_THREADS_SIGNALS_H
 #define RACEWINDOW_INTERCEPT_THREADS_SIGNALS_H
 
+#include <csignal>
 #include <cstdint>
 
 namespace racewindow {
+
+/// glibc cancels threads with the first, and changes their ids with the second.
+constexpr int CancelSignal = __SIGRTMIN;
+constexpr int SetIdSignal = __SIGRTMIN + 1;
+
+/// For a handler: returns whether it has put the signal off.
+bool deferIfInRuntime(int Signal, siginfo_t *Info, void *Context);
 
 /// Whether the program has ever installed a handler.
 bool hasSignalHandlers();

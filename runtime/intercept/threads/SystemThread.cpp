@@ -3,6 +3,7 @@
 #include "detect/Access.h"
 #include "detect/Scope.h"
 #include "intercept/SymbolLookup.h"
+#include "intercept/threads/Signals.h"
 #include "support/Fatal.h"
 #include "support/Syscall.h"
 
@@ -52,6 +53,10 @@ std::pair<Address, size_t> findOwnBlock() {
 }
 
 void endThread(SystemThread &Self) {
+  // As libc is about to. The process's signals then go to a thread that is
+  // seen.
+  if (hasSignalHandlers())
+    blockSignals();
   const RuntimeScope Scope;
   if (CurrentActor != Self.Own)
     switchToActor(*Self.Own);

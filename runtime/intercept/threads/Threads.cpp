@@ -103,7 +103,7 @@ int join(pthread_t Handle, void **Result, Deadline Until, Pc Caller) {
   int Error = ECANCELED;
   callWithCleanup(
       [&] { Error = awaitThread(Joined, Handle, Result, Until, Caller); },
-      [&] {
+      [&](Ending) {
         stopWaiting();
         if (!Joined)
           return;
@@ -156,7 +156,7 @@ void askForNotification(Call & /*C*/) {
 /// Gives reports the program's line, in place of one in libstdc++.
 void callThroughLibrary(Call &C) {
   const Pc Outer = std::exchange(OnBehalfOf, C.site());
-  callWithCleanup([&] { C.run(); }, [&] { OnBehalfOf = Outer; });
+  callWithCleanup([&] { C.run(); }, [&](Ending) { OnBehalfOf = Outer; });
 }
 
 } // namespace
