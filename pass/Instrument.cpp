@@ -52,8 +52,15 @@ static void forgetCallEffects(Function &F, const TargetLibraryInfo &Library) {
 /// Under -fsanitize=thread, ThreadSanitizer's passes run next. This leaves them
 /// nothing to do.
 static void disarmThreadSanitizer(Module &M) {
-  if (!M.getFunction("tsan.module_ctor"))
-    createEmptyFunction(M, "tsan.module_ctor", GlobalValue::PrivateLinkage);
+  LLVMContext &Context = M.getContext();
+  // The module pass adds its constructor only if there is none of this name.
+  auto *Constructor = cast<Function>(
+      M.getOrInsertFunction("tsan.module_ctor", Type::getVoidTy(Context))
+          .getCallee());
+  if (Constructor->isDeclaration()) {
+    Constructor->setLinkage(GlobalValue::PrivateLinkage);
+    ReturnInst::Create(Context, BasicBlock::Create(Context, "", Constructor));
+  }
   for (Function &F : M) {
     if (F.isDeclaration())
       continue;

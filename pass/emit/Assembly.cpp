@@ -1,7 +1,7 @@
 #include "emit/Assembly.h"
 
-#include "abi/Abi.h"
 #include "choose/Location.h"
+#include "emit/SiteData.h"
 #include "emit/Statement.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -41,20 +41,18 @@ static SmallVector<unsigned> markLines(IRBuilder<> &Builder,
 /// linker's garbage collection and folding of duplicates take the function.
 static std::string siteData(const Site &Checked, ArrayRef<unsigned> Labels,
                             const Function &F) {
-  abi::Site Header{abi::ColdSiteWord,
-                   abi::siteLimit(Checked.End - Checked.Begin), 0,
-                   static_cast<uint8_t>(Checked.Members.size()),
-                   Checked.Members.size() > 1 || Checked.Members[0].IsMerged};
-  auto Words = std::bit_cast<std::array<uint64_t, 2>>(Header);
+  auto Words = std::bit_cast<std::array<uint64_t, 2>>(headerOf(Checked));
   std::string Text;
   raw_string_ostream Out(Text);
   Out << "\n.pushsection .data.racewindow."
       << static_cast<uint32_t>(xxh3_64bits(F.getName()))
       << ",\"aw?\",@progbits\n.balign 8\n7703: .quad " << Words[0] << ","
       << Words[1];
-  for (auto [Member, Label] : zip_equal(Checked.Members, Labels))
-    Out << "\n.long " << Label << "b-.\n.byte " << Member.Offset - Checked.Begin
-        << "," << Member.Size << "," << int{Member.IsWrite} << ",0";
+  for (auto [Member, Label] : zip_equal(Checked.Members, Labels)) {
+    abi::SiteMember Fields = encodeMember(Checked, Member);
+    Out << "\n.long " << Label << "b-.\n.byte " << int{Fields.Offset} << ","
+        << int{Fields.Size} << "," << int{Fields.IsWrite} << ",0";
+  }
   Out << "\n.popsection";
   return Text;
 }
@@ -115,8 +113,11 @@ void emitMemoCheck(IRBuilder<> &Builder, const Site &Checked, MemoBit Bit,
   finishCheck(Builder, Check, Checked, "<memo-check>", InlineClobbers);
 }
 
-void emitAttachTest(IRBuilder<> &Builder) {
-  Statement(Builder).emit("<attach-test>", "~{r11},~{flags}");
+Value *emitFindState(IRBuilder<> &Builder) {
+  Statement Find(Builder);
+  Find.output("state", "=r", Builder.getPtrTy());
+  return Find.emit("<find-state>\n.subsection 1<attach>\n.previous",
+                   "~{r11},~{flags}");
 }
 
 static void useRegisters(Statement &Update, Registers &Live,

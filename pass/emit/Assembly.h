@@ -32,9 +32,9 @@ void emitOutlinedCheck(llvm::IRBuilder<> &Builder, const Site &Checked);
 void emitMemoCheck(llvm::IRBuilder<> &Builder, const Site &Checked, MemoBit Bit,
                    Registers *Live);
 
-/// Must precede a function's first use of the state. The enter stub has its
-/// own.
-void emitAttachTest(llvm::IRBuilder<> &Builder);
+/// Returns the state, after attaching the module if need be. The first use in a
+/// function must come from here or from the enter stub.
+llvm::Value *emitFindState(llvm::IRBuilder<> &Builder);
 
 /// Inline if there are registers. Returns the depth before the call.
 llvm::Value *emitEnter(llvm::IRBuilder<> &Builder, Registers *Live,

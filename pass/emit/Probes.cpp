@@ -1,5 +1,6 @@
 #include "emit/Probes.h"
 
+#include "emit/PlainCalls.h"
 #include "emit/Policy.h"
 #include "emit/Weaver.h"
 
@@ -71,9 +72,9 @@ void emitProbes(Function &F, const Plan &Chosen, bool Optimize,
   listLandings(F, Probes);
   listChecks(F, Chosen, Probes);
   listExits(F, Probes);
-  if (Optimize)
-    chooseInlineProbes(F, Probes,
-                       Analyses.getResult<BlockFrequencyAnalysis>(F));
+  if (!Optimize)
+    return emitPlainCalls(F, Probes);
+  chooseInlineProbes(F, Probes, Analyses.getResult<BlockFrequencyAnalysis>(F));
   weaveProbes(F, Probes, Analyses);
 }
 

@@ -36,9 +36,7 @@ andl <saved>, <scratch>d
 shlq $$3, <scratch>
 addq <Frames>(<state>), <scratch>
 movq %r10, (<scratch>)
-movl <saved>, <scratch>d
-incl <scratch>d
-movl <scratch>d, <Depth>(<state>)
+incl <Depth>(<state>)
 shlq $$<TagBits>, %r10
 orq $$<EnterTag>, %r10<append>)";
 
@@ -84,11 +82,24 @@ addq <state>, <scratch>
 movq <Time>(<state>), %r8
 movq %r8, <gate-time>(<scratch>)
 subq <gate-key>(<scratch>), %r10
-movl <Limit>(%r11), %r8d
+movl <Limit><site>, %r8d
 cmpq %r8, %r10
 jae 7701f
 ret
-7701: jmp *__racewindow_miss@GOTPCREL(%rip))";
+7701:<before-miss>
+jmp *__racewindow_miss@GOTPCREL(%rip))";
+
+// A site of unoptimized code learns its address from its first miss.
+constexpr StringLiteral PlainMissCode = R"(
+movq %rdi, %rax
+movq %rsi, %r11
+addq $$<SiteSize>, %rsi
+cmpl $$0, (%rsi)
+jne 7702f
+movq (%rsp), %rdi
+subq %rsi, %rdi
+movl %edi, (%rsi)
+7702:)";
 
 // The caller lies outside its function, where an unwinder knows no rules. So
 // the return address is described as the target of the jump that follows the
@@ -111,30 +122,30 @@ popq %rax
 .cfi_adjust_cfa_offset -8
 ret)";
 
-constexpr StringLiteral AttachCode = R"(
+constexpr StringLiteral AttachStubCode = R"(
 pushq %rbp
+.cfi_adjust_cfa_offset 8
+.cfi_offset %rbp, -16
 movq %rsp, %rbp
+.cfi_def_cfa_register %rbp
 andq $$-16, %rsp
 call <attach-module>
-leave)";
+leave
+.cfi_def_cfa %rsp, 8
+ret)";
 
-constexpr StringLiteral AttachTestCode = R"(
-cmpq $$0, <offset>
-je 7701f
-7702:
-.subsection 1
-7701:<attach>
-jmp 7702b
-.previous)";
-
-constexpr StringLiteral EnterStubCode = R"(
+// Code may run before its module's constructor.
+constexpr StringLiteral FindStateCode = R"(
 7702: movq <offset>, <state>
 testq <state>, <state>
 jz 7701f
-movq %fs:(<state>), <state><enter>
-ret
-7701:<attach>
+movq %fs:(<state>), <state>)";
+
+constexpr StringLiteral AttachCode = R"(
+7701: call __racewindow_attach_stub
 jmp 7702b)";
+
+constexpr StringLiteral EnterStubCode = "<find-state><enter>\nret<attach>";
 
 constexpr StringLiteral SetDepthStubCode = R"(
 movq <offset>, <state>
@@ -152,6 +163,7 @@ static const StringMap<std::string> &fixedBindings() {
       {"Frames", utostr(offsetof(FastState, Frames))},
       {"FrameMask", utostr(offsetof(FastState, FrameMask))},
       {"Limit", utostr(offsetof(abi::Site, Limit))},
+      {"SiteSize", utostr(sizeof(abi::Site))},
       {"TagBits", utostr(abi::TagBits)},
       {"EnterTag", utostr(abi::EnterTag)},
       {"DepthTag", utostr(abi::DepthTag)},
@@ -168,7 +180,7 @@ static const StringMap<std::string> &fixedBindings() {
       {"inline-check", InlineCheckCode.str()},
       {"outlined-check", OutlinedCheckCode.str()},
       {"memo-check", MemoCheckCode.str()},
-      {"attach-test", AttachTestCode.str()},
+      {"find-state", FindStateCode.str()},
       {"scratch", "%r11"}};
   return Fixed;
 }
@@ -203,23 +215,34 @@ std::vector<Stub> stubs() {
     Given.append({{"state", "%r8"}, {"position", "<Position>(%r8)"}});
     return expand(Code, Given);
   };
-  auto Check = [&](bool IsWrite) {
-    Bindings Given = gateBindings(IsWrite);
-    Given.append(
-        {{"address", "(%rax)"}, {"site", "(%r11)"}, {"scratch", "%r9"}});
+  auto Check = [&](bool IsWrite, Bindings Given) {
+    append_range(Given, gateBindings(IsWrite));
+    Given.emplace_back("scratch", "%r9");
     return InStub(CheckStubCode, Given);
   };
   auto Detour = [](const char *Callee) {
     return expand(DetourStubCode, {{"callee", Callee}});
   };
+  Bindings FromAssembly = {
+      {"address", "(%rax)"}, {"site", "(%r11)"}, {"before-miss", ""}};
+  Bindings FromC = {{"address", "(%rdi)"},
+                    {"site", "(%rsi)"},
+                    {"before-miss", PlainMissCode.str()}};
   return {
-      {"__racewindow_read_stub", Check(false)},
-      {"__racewindow_write_stub", Check(true)},
+      {"__racewindow_read_stub", Check(false, FromAssembly)},
+      {"__racewindow_write_stub", Check(true, FromAssembly)},
+      {"__racewindow_enter_stub", InStub(EnterStubCode, {{"saved", "%r9d"}})},
+      {"__racewindow_depth_stub", InStub(SetDepthStubCode, {})},
+      {"__racewindow_attach_stub", expand(AttachStubCode, {})},
       {"__racewindow_read_detour", Detour("__racewindow_read_stub")},
       {"__racewindow_write_detour", Detour("__racewindow_write_stub")},
       {"__racewindow_miss_detour", Detour("*__racewindow_miss@GOTPCREL(%rip)")},
-      {"__racewindow_enter_stub", InStub(EnterStubCode, {{"saved", "%r9d"}})},
-      {"__racewindow_depth_stub", InStub(SetDepthStubCode, {})}};
+      {"__racewindow_plain_read", Check(false, FromC)},
+      {"__racewindow_plain_write", Check(true, FromC)},
+      {"__racewindow_plain_enter",
+       "movq %rdi, %r10" + InStub(EnterStubCode, {{"saved", "%eax"}})},
+      {"__racewindow_plain_depth",
+       "movl %edi, %r10d" + InStub(SetDepthStubCode, {})}};
 }
 
 } // namespace racewindow

@@ -90,13 +90,17 @@ private:
     Type *Word = Builder.getInt64Ty();
     auto *Offset = cast<GlobalVariable>(
         F.getParent()->getOrInsertGlobal(StateOffsetName, Word));
-    Value *State = Builder.CreateLoad(
+    return registersOf(Builder.CreateLoad(
         Builder.getPtrTy(),
         Builder.CreateIntToPtr(Builder.CreateLoad(Word, Offset),
-                               Builder.getPtrTy(SegmentFs)));
+                               Builder.getPtrTy(SegmentFs))));
+  }
+
+  Registers registersOf(Value *State) {
     auto Field = [&](size_t At) {
       return Builder.CreateLoad(
-          Word, Builder.CreatePtrAdd(State, Builder.getInt64(At)));
+          Builder.getInt64Ty(),
+          Builder.CreatePtrAdd(State, Builder.getInt64(At)));
     };
     return {State, Field(offsetof(abi::FastState, Position)),
             Field(offsetof(abi::FastState, Time))};
@@ -148,7 +152,7 @@ private:
       // With a line, a debugger would take it for the end of the prologue.
       Builder.SetCurrentDebugLocation({});
       if (Each.IsInline)
-        emitAttachTest(Builder);
+        Live = registersOf(emitFindState(Builder));
     }
     if (Each.IsInline && !Live.State)
       Live = loadRegisters();

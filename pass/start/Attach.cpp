@@ -12,16 +12,6 @@ using namespace llvm;
 
 namespace racewindow {
 
-Function *createEmptyFunction(Module &M, StringRef Name,
-                              GlobalValue::LinkageTypes Linkage) {
-  LLVMContext &Context = M.getContext();
-  Function *F = Function::Create(
-      FunctionType::get(Type::getVoidTy(Context), false), Linkage, Name, M);
-  F->setDoesNotThrow();
-  ReturnInst::Create(Context, BasicBlock::Create(Context, "", F));
-  return F;
-}
-
 /// Assembly names these symbols, so LTO must neither drop nor rename them.
 static void shareWithinLink(GlobalObject &Symbol) {
   Module &M = *Symbol.getParent();
@@ -32,8 +22,13 @@ static void shareWithinLink(GlobalObject &Symbol) {
 
 /// Returns it with an empty entry block.
 static Function *createShared(Module &M, StringRef Name) {
-  Function *F = createEmptyFunction(M, Name, GlobalValue::LinkOnceODRLinkage);
-  F->front().front().eraseFromParent();
+  LLVMContext &Context = M.getContext();
+  // A stub that is called from IR is declared already, with its parameters.
+  auto *F = cast<Function>(
+      M.getOrInsertFunction(Name, Type::getVoidTy(Context)).getCallee());
+  F->setLinkage(GlobalValue::LinkOnceODRLinkage);
+  BasicBlock::Create(Context, "", F);
+  F->setDoesNotThrow();
   F->setUWTableKind(UWTableKind::Async);
   F->addFnAttr(Attribute::NoInline);
   shareWithinLink(*F);

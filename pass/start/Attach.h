@@ -10,10 +10,6 @@ namespace racewindow {
 /// The linker keeps one copy. A module with `main` also gets the launcher.
 void addAttachment(llvm::Module &M);
 
-/// A function with no parameters that only returns.
-llvm::Function *createEmptyFunction(llvm::Module &M, llvm::StringRef Name,
-                                    llvm::GlobalValue::LinkageTypes Linkage);
-
 } // namespace racewindow
 
 #endif
