@@ -21,6 +21,7 @@ def tool(name: str) -> str:
 config.substitutions += [
     ("%rwcxx", tool("racewindow-c++")),
     ("%rwcc", tool("racewindow-cc")),
+    ("%racewindow-pinned", tool("racewindow") + " replay --any-build"),
     ("%racewindow", tool("racewindow")),
 ]
 config.available_features.add("racewindow")

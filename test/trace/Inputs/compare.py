@@ -59,7 +59,8 @@ def main(tool: str, path: str) -> None:
     for name in FORMS:
         assert check(tool, name, reference, 5) == 2
         for _ in range(6):
-            conflicts += check(tool, name, draw_records(draw), draw.choice([0, 1, 5, 50, 2**64 - 1]))
+            window = draw.choice([0, 1, 5, 50, 2**64 - 1])
+            conflicts += check(tool, name, draw_records(draw), window)
     assert conflicts > 10000
 
 

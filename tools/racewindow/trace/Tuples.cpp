@@ -55,9 +55,9 @@ std::optional<size_t> findTupleList(StringRef Line) {
 }
 
 Error readTupleList(StringRef &Text, function_ref<Error(StringRef)> OnTuple) {
-  SmallVector<const char *> Open;
+  SmallVector<StringRef> Open;
   const auto ExpectedCloser = [&] {
-    return Closing[Opening.find(*Open.back())];
+    return Closing[Opening.find(Open.back())];
   };
   // Whether the innermost open bracket has held nothing yet.
   bool IsFresh = false;
@@ -69,7 +69,7 @@ Error readTupleList(StringRef &Text, function_ref<Error(StringRef)> OnTuple) {
       if (Open.empty())
         break;
     } else if (Opening.contains(Next)) {
-      Open.push_back(Text.data());
+      Open.push_back(Text.take_front());
       IsFresh = true;
     } else if (Closing.contains(Next)) {
       if (Open.empty() || Next != ExpectedCloser())
@@ -91,8 +91,8 @@ Error readTupleList(StringRef &Text, function_ref<Error(StringRef)> OnTuple) {
   }
   if (Open.empty())
     return Error::success();
-  Text = StringRef(Open.back(), 0);
-  return failure("this '" + Twine(*Open.back()) + "' is never closed");
+  Text = Open.back();
+  return failure("this '" + Text + "' is never closed");
 }
 
 } // namespace racewindow::tool
