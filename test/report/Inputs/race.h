@@ -6,6 +6,7 @@
 
 #include <pthread.h>
 
+// NOLINTBEGIN(modernize-use-nullptr): C includes this too.
 static int TurnsTaken;
 
 static void *run_first(void *Function) {
@@ -22,5 +23,7 @@ static inline void race(void (*First)(void), void (*Second)(void)) {
   Second();
   pthread_join(Thread, NULL);
 }
+
+// NOLINTEND(modernize-use-nullptr)
 
 #endif
