@@ -39,7 +39,8 @@ list(FILTER report_sources EXCLUDE REGEX Command.cpp)
 add_fuzzer(findings ${PROJECT_SOURCE_DIR}/test/report/Inputs/findings.jsonl FindingsFuzzer.cpp
   ${report_sources})
 
+file(GLOB trace_seeds ${seeds}/traces/*)
 file(GLOB trace_sources ${tool}/trace/*.cpp)
 list(FILTER trace_sources EXCLUDE REGEX /Trace.cpp)
-add_fuzzer(trace "${seeds}/plain.txt;${seeds}/table.txt;${seeds}/tuples.txt" TraceFuzzer.cpp
+add_fuzzer(trace "${trace_seeds}" TraceFuzzer.cpp
   CheckedAllocator.cpp ${trace_sources} ${tool}/Command.cpp)

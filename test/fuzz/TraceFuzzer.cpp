@@ -30,8 +30,10 @@ std::optional<std::vector<Record>> read(StringRef Text) {
     require(StringRef(toString(Trace.takeError())).starts_with("input:"));
     return std::nullopt;
   }
-  Room.resize(Trace->Records.size());
-  return Room;
+  std::vector<Record> Records;
+  for (const Run Part : Trace->Runs)
+    append_range(Records, Part);
+  return Records;
 }
 
 } // namespace
@@ -51,7 +53,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
   for (const auto &[Key, Each] : Ordered)
     Wanted += plainly({&Each, 1});
   std::string Sorted;
-  visitInOrder(*Records, [&](std::span<const Record> Piece) {
+  if (Records->empty())
+    return 0;
+  visitInOrder(Run(*Records), [&](std::span<const Record> Piece) {
     Sorted += plainly(Piece);
   });
   require(Sorted == Wanted);

@@ -24,7 +24,7 @@ bool startsList(StringRef Text, bool HasPrefix) {
   if (First.Fields.size() > 2 && resemblesRecord(First))
     return true;
   // A title may name the columns in brackets, but does not nest them.
-  const bool IsNested = Opening.contains(Text.drop_front().ltrim().front());
+  const bool IsNested = Text.drop_front().ltrim().find_first_of(Opening) == 0;
   return IsNested ||
          (!HasPrefix && !errorToBool(Layout::fromHeader(First).takeError()));
 }
