@@ -13,6 +13,11 @@ static uint64_t nextId() {
 
 LockState::LockState(Address Name) : Extension(Name), Id(nextId()) {}
 
+LockState::~LockState() {
+  if (Reads)
+    destroy(Reads);
+}
+
 void LockState::disown() {
   if (!loadShared(Owner))
     return;

@@ -35,7 +35,7 @@ RW_INLINE LockState &checkedState(Thread &T, const LockUse &Use) {
   return State ? *State : createState(T, Use);
 }
 
-void addReader(Actor &A, LockState &State) {
+[[gnu::noinline]] void addReader(Actor &A, LockState &State) {
   {
     const Guard Hold(State.ReaderLock);
     ++State.ReaderCount;
@@ -46,12 +46,14 @@ void addReader(Actor &A, LockState &State) {
   A.Held.add(State, true);
 }
 
-bool releaseReader(Thread &T, LockState &State) {
+[[gnu::noinline]] bool releaseReader(Thread &T, LockState &State) {
   const Guard Hold(State.ReaderLock);
   if (!State.ReaderCount)
     return false;
   --State.ReaderCount;
-  State.Reads.release(T);
+  if (!State.Reads)
+    State.Reads = create<SyncClock>();
+  State.Reads->release(T);
   return true;
 }
 
@@ -72,11 +74,13 @@ void noteLocked(Actor &A, const LockUse &Use) {
     if (Use.MayBlock && !A.Held.empty())
       noteNestedLock(A, State, Use.IsShared, Use.Object.Caller);
   }
-  State.Writes.acquire(T);
+  if (!State.Writes.isKnownTo(T.Clock))
+    State.Writes.acquire(T);
   if (Use.IsShared) {
     addReader(A, State);
   } else {
-    State.Reads.acquire(T);
+    if (State.Reads)
+      State.Reads->acquire(T);
     storeShared(State.Owner, &A);
     A.Held.add(State, false);
   }

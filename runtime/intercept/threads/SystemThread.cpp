@@ -4,6 +4,7 @@
 #include "detect/Scope.h"
 #include "intercept/SymbolLookup.h"
 #include "intercept/threads/Signals.h"
+#include "locks/Handover.h"
 #include "support/Fatal.h"
 #include "support/Syscall.h"
 
@@ -30,8 +31,8 @@ RW_THREAD_LOCAL SystemThread *Announced;
 pthread_key_t EndKey;
 RW_THREAD_LOCAL unsigned DestructorRounds;
 
-/// Only its address is used.
-char AdoptedThreadsClock;
+constinit Immortal<Handover> ToAdoptedThreads;
+bool ExpectsAdoptions;
 
 // glibc keeps the start and size of the block side by side in the thread's
 // descriptor, which is at the block's top. pthread_getattr_np would tell, but
@@ -95,7 +96,7 @@ void settle(SystemThread &Self) {
 
 // A wrapper around pthread_create is fine as long as it calls ours.
 void checkThreadCreation() {
-  if (findSync(addressOf(&AdoptedThreadsClock)))
+  if (loadShared(ExpectsAdoptions))
     return;
   if (const char *Winner = findModuleThatHides("pthread_create"))
     fatal({"the pthread_create of ", *Winner ? Winner : "the program",
@@ -167,12 +168,13 @@ void adoptThread() {
   if (IsMain)
     return;
   checkThreadCreation();
-  acquire(*Self.Own->Self, addressOf(&AdoptedThreadsClock));
+  ToAdoptedThreads->acquire(*Self.Own);
   dropThread(Self);
 }
 
-void releaseToAdoptedThreads(Thread &T) {
-  release(T, addressOf(&AdoptedThreadsClock));
+void releaseToAdoptedThreads(Actor &A) {
+  storeShared(ExpectsAdoptions, true);
+  ToAdoptedThreads->release(A);
 }
 
 SystemThread *findThread(pthread_t Handle) {

@@ -47,9 +47,9 @@ void beginThread(SystemThread &Self);
 /// thread, or one that libc started by itself.
 void adoptThread();
 
-/// What \p T has done happens before every thread that libc starts later, as it
+/// What \p A has done happens before every thread that libc starts later, as it
 /// does to notify of a timer or of asynchronous I/O.
-void releaseToAdoptedThreads(Thread &T);
+void releaseToAdoptedThreads(Actor &A);
 
 /// Null if unknown. Otherwise the caller gets a hold.
 SystemThread *findThread(pthread_t Handle);

@@ -150,7 +150,7 @@ void controlProcess(Call &C, int Option, const char *Name) {
 
 void askForNotification(Call & /*C*/) {
   const RuntimeScope Scope;
-  releaseToAdoptedThreads(Scope.thread());
+  releaseToAdoptedThreads(*CurrentActor);
 }
 
 /// Gives reports the program's line, in place of one in libstdc++.
