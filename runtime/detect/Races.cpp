@@ -32,6 +32,21 @@ bool isBenign(Address At) {
       *Benign, [&](const Range &Each) { return At - Each.At < Each.Size; });
 }
 
+void addBenign(Address At, size_t Size) {
+  const Guard Hold(BenignLock);
+  Benign->removeIf([&](Range Old) { return Old.At == At && Old.Size <= Size; });
+  Benign->push({At, Size});
+  storeShared(HasBenign, true);
+}
+
+bool markIfSuppressedGlobal(Address At) {
+  std::span<const char> Global;
+  callWithVectorsSaved([&] { Global = suppressedGlobalAt(At); });
+  if (!Global.empty())
+    addBenign(addressOf(Global.data()), Global.size());
+  return !Global.empty();
+}
+
 uint64_t pairKey(uint64_t A, uint64_t B) {
   return scatter(std::min(A, B)) + std::max(A, B);
 }
@@ -109,6 +124,10 @@ void reportRaces(Thread &T, const Record &Current, const AccessInfo &Access) {
     if (print(T, Current, Access, Race)) {
       const Guard Hold(SeenLock);
       (*SeenSites)[Sites] = true;
+    } else if (markIfSuppressedGlobal(Race.At)) {
+      // The same stacks may go on to race on another variable.
+      const Guard Hold(SeenLock);
+      SeenStacks->erase(Stacks);
     }
   }
   T.Home->Races.clear();
@@ -117,10 +136,7 @@ void reportRaces(Thread &T, const Record &Current, const AccessInfo &Access) {
 void markBenign(Address At, size_t Size) {
   // An object here makes an allocation of these bytes look for the mark.
   syncAt(At);
-  const Guard Hold(BenignLock);
-  Benign->removeIf([&](Range Old) { return Old.At == At && Old.Size <= Size; });
-  Benign->push({At, Size});
-  storeShared(HasBenign, true);
+  addBenign(At, Size);
 }
 
 void unmarkBenign(Address At, size_t Size) {

@@ -7,6 +7,7 @@
 #include "report/Output.h"
 #include "report/SignalMask.h"
 #include "report/Suppressions.h"
+#include "report/Symbols.h"
 #include "support/HashMap.h"
 
 namespace racewindow {
@@ -156,6 +157,20 @@ bool report(const Finding &Found) {
   if (IsNew && Halts)
     halt(IsDeadlock ? Options().ExitCode : 0);
   return IsSettled;
+}
+
+std::span<const char> suppressedGlobalAt(Address At) {
+  std::span<const char> Bytes;
+  Finding Race;
+  Race.At = At;
+  if (hasSuppressions())
+    exclusively([&] {
+      if (!suppressionForVariable(Race))
+        return;
+      const Variable &Global = *variableAt(At);
+      Bytes = {pointerTo<const char>(Global.Start), Global.Size};
+    });
+  return Bytes;
 }
 
 void printFinding(std::string_view Line) {

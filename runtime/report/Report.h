@@ -21,6 +21,9 @@ void startReporting();
 /// if the same ones under other callers could still make a new report.
 bool report(const Finding &Found);
 
+/// The global around \p At, if a suppression hides every race on it.
+std::span<const char> suppressedGlobalAt(Address At);
+
 /// Prints \p Line and a newline as a finding that has no further parts.
 void printFinding(std::string_view Line);
 

@@ -27,6 +27,10 @@
 // RUN: printf 'mutex:store\ndeadlock:store\nthread:store\nsignal:store' %{both}
 // BOTH: data race on 'Apples'
 
+// So does one that names a global, when even the stacks are the same.
+// RUN: echo 'race:^Apples$' > list && %{run} 66 ./program same-stacks 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=SECOND
+
 // A relative path is also tried beside the program.
 // RUN: echo 'race:store' > list && cd / && %{run} 0 %t/program && cd %t
 
@@ -46,7 +50,17 @@ static void built_in(void) { Plums = 1; }
 
 const char *__tsan_default_suppressions(void) { return "race:^built_in$\n"; }
 
-int main(void) {
+static void store_both(void) {
+  int *const Fruits[] = {&Apples, &Pears};
+  for (int I = 0; I < 2; ++I)
+    store(Fruits[I]);
+}
+
+int main(int Count, char **Arguments) {
+  if (Count > 1) {
+    race(store_both, store_both);
+    return 0;
+  }
   race(store_apples, store_apples);
   race(store_pears, store_pears);
   race(built_in, built_in);
