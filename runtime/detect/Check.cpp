@@ -65,13 +65,8 @@ bool checkOnSharedPage(Thread &T, const LockedPage &P, Extent Bytes,
   const AccessKind Kind = New.kind();
   const bool HasFailed = suspendGranules(T, P, Bytes, Kind);
   const bool IsRepeat = compareAndRecord(T, P, Bytes, New);
-  // Failures that settling does not cure make it ever rarer.
-  constexpr unsigned FirstSettling = 16;
-  if (HasFailed && !isPlainWrite(Kind) && ++P->ReadFailures >= FirstSettling &&
-      std::has_single_bit(P->ReadFailures))
-    settleSharedPage(T, P);
-  else if (Kind != AccessKind::Free)
-    resumeGranules(T, P, Bytes, Kind);
+  if (Kind != AccessKind::Free)
+    resumeGranules(T, P, Bytes, Kind, HasFailed);
   return IsRepeat;
 }
 
@@ -84,9 +79,8 @@ void checkPiece(Thread &T, const CheckedAccess &Access, Address At,
   const bool IsLogged = Access.Is == Warmth::Logged;
   // Now and then a logged access goes on, for the page to earn something
   // better.
-  constexpr unsigned SkipsInARow = 64;
   if (Access.Is != Warmth::Cold && isRecent(T, At, Bytes, Kind) &&
-      (!IsLogged || ++T.Home->Skips % SkipsInARow))
+      (!IsLogged || !T.Home->Coins.allHeads(6)))
     return;
 
   Record New;

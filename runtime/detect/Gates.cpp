@@ -2,7 +2,6 @@
 
 #include "detect/Heat.h"
 #include "detect/History.h"
-#include "detect/Recall.h"
 #include "detect/Sharing.h"
 #include "detect/Window.h"
 
@@ -118,9 +117,8 @@ bool coversCells(const Thread &T, const LockedPage &P, AccessKind Kind) {
 
 bool coversSharers(const Thread &T, const LockedPage &P, AccessKind Kind) {
   return std::ranges::all_of(P->Holders, [&](const Holder &Each) {
-    const Time Written = loadShared(gateOf(Each, P.base()).WriteTime);
-    return T.Clock.covers(isWrite(Kind) ? lastUse(Each, P.base())
-                                        : Epoch(Each.Slot, Written));
+    const LastUses Last = lastUses(Each, P.base());
+    return T.Clock.covers({Each.Slot, isWrite(Kind) ? Last.any() : Last.Write});
   });
 }
 
@@ -149,10 +147,9 @@ bool openGate(const Thread &T, const LockedPage &P, AccessKind Kind) {
 
 } // namespace
 
-Epoch lastUse(const Holder &Of, Address PageBase) {
+LastUses lastUses(const Holder &Of, Address PageBase) {
   const abi::Gate &Gate = gateOf(Of, PageBase);
-  return {Of.Slot,
-          std::max(loadShared(Gate.ReadTime), loadShared(Gate.WriteTime))};
+  return {loadShared(Gate.WriteTime), loadShared(Gate.ReadTime)};
 }
 
 Holder *findHolder(const LockedPage &P, const Thread &T) {
@@ -220,7 +217,7 @@ void dropHolders(const Thread &T, const LockedPage &P) {
   }
   dropGranules(P);
   dropBirths(P);
-  P->Heat = P->Penalty = P->ReadFailures = 0;
+  P->Heat = P->Penalty = 0;
 }
 
 void forgetHolders() {
@@ -262,13 +259,6 @@ void sampleSharedPage(const Thread &T, const LockedPage &P, AccessKind Kind) {
       (P->LastWasWrite || !openGate(T, P, AccessKind::Read)))
     penalize(P, 1);
   P->LastWasWrite = false;
-}
-
-void settleSharedPage(const Thread &T, const LockedPage &P) {
-  evictHolders(P);
-  while (recallOne(P, WholePage, {}, [](AccessKind) { return true; })) {
-  }
-  createGranules(T, P);
 }
 
 } // namespace racewindow

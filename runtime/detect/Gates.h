@@ -27,8 +27,15 @@ RW_INLINE uint64_t touchGate(FastState &State, Address At, bool IsWrite) {
   return loadShared(IsWrite ? Gate.WriteKey : Gate.ReadKey);
 }
 
-/// No access that the holder left in its log alone is later than this.
-Epoch lastUse(const Holder &Of, Address PageBase);
+/// No write, and no read, that a holder left in its log alone is later.
+struct LastUses {
+  Time Write;
+  Time Read;
+
+  Time any() const { return std::max(Write, Read); }
+};
+
+LastUses lastUses(const Holder &Of, Address PageBase);
 
 Holder *findHolder(const LockedPage &P, const Thread &T);
 
@@ -65,10 +72,6 @@ void joinSharers(const Thread &T, const LockedPage &P);
 
 /// Counts a sample of the accesses to a shared page towards a gate.
 void sampleSharedPage(const Thread &T, const LockedPage &P, AccessKind Kind);
-
-/// Summaries claim more than was done, and so do granules made from them. This
-/// makes a shared page's granules anew from all that the logs still hold.
-void settleSharedPage(const Thread &T, const LockedPage &P);
 
 } // namespace racewindow
 

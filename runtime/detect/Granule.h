@@ -11,6 +11,8 @@
 #include "detect/Record.h"
 #include "detect/Thread.h"
 
+#include <array>
+
 namespace racewindow {
 
 /// No two blocks from malloc share a granule.
@@ -21,11 +23,17 @@ constexpr unsigned GranulesPerPage = PageSize / GranuleSize;
 using Quarters = unsigned;
 constexpr Quarters AllQuarters = 15;
 
-/// The quarters of the bytes from \p First to \p Last, both included.
-constexpr Quarters quartersOf(unsigned First, unsigned Last) {
-  return (2U << (Last / 4)) - (1U << (First / 4));
-}
+/// The quarters of the bytes from the first index to the second, both included.
+inline constexpr auto QuartersOf = [] {
+  std::array<std::array<uint8_t, GranuleSize>, GranuleSize> Table = {};
+  for (unsigned First = 0; First < GranuleSize; ++First)
+    for (unsigned Last = First; Last < GranuleSize; ++Last)
+      Table[First][Last] = (2U << (Last / 4)) - (1U << (First / 4));
+  return Table;
+}();
 
+/// Threads that use different bytes of a granule make it fail. It is then split
+/// into equal parts, each with a Granule of its own.
 struct Granule {
   /// Comes after every plain write, and every access before one. NeverCovered
   /// while the granule is left to its records. Marks: the quarters written
@@ -38,30 +46,81 @@ struct Granule {
 
   bool isSuspended() const { return Written.loadShared() == NeverCovered; }
 
-  /// Notes an access and returns true if it cannot race.
-  RW_INLINE bool admit(const Thread &T, AccessKind Kind, Quarters Touched) {
+  /// A split granule has the address of its parts for a time, and the logarithm
+  /// of their size for marks.
+  static constexpr SlotId SplitSlot = NeverCovered.slot() - 1;
+  static Epoch splitInto(const Granule *Parts, unsigned Shift) {
+    return Epoch(SplitSlot, addressOf(Parts) / sizeof(Granule)).marked(Shift);
+  }
+  static Granule *partsOf(Epoch Split) {
+    return pointerTo<Granule>(Split.time() * sizeof(Granule));
+  }
+
+  /// Calls `Visit(Granule &, First, Size)` for the parts that have any of the
+  /// bytes from \p First to \p Last, or for the granule itself.
+  template <typename Visitor>
+  RW_INLINE void forEachPart(unsigned First, unsigned Last, Visitor Visit) {
+    const Epoch Split = Written.loadShared();
+    if (Split.slot() != SplitSlot) [[likely]] {
+      Visit(*this, 0, GranuleSize);
+      return;
+    }
+    const unsigned Shift = Split.marks();
+    for (unsigned I = First >> Shift; I <= Last >> Shift; ++I)
+      Visit(partsOf(Split)[I], I << Shift, 1U << Shift);
+  }
+
+  /// Notes an access to the bytes from \p First to \p Last, and returns true if
+  /// it cannot race.
+  RW_INLINE bool admit(const Thread &T, AccessKind Kind, unsigned First,
+                       unsigned Last) {
+    return admitWhole(T, Kind, QuartersOf[First][Last]) ||
+           admitParts(T, Kind, First, Last);
+  }
+
+  /// MaxTime if it does not know.
+  RW_INLINE Time latestUseByOthers(const Thread &T) {
+    Time Latest = 0;
+    forEachPart(0, GranuleSize - 1,
+                [&](const Granule &Part, unsigned, unsigned) {
+                  for (const Epoch Last :
+                       {Part.Written.loadShared(), Part.Used.loadShared()})
+                    if (Last.slot() != T.Now.slot())
+                      Latest = std::max(Latest, Last.time());
+                });
+    return Latest;
+  }
+
+  /// Makes the parts no larger than \p PartSize. The page is locked.
+  void split(unsigned PartSize);
+
+  bool admitParts(const Thread &T, AccessKind Kind, unsigned First,
+                  unsigned Last);
+
+  RW_INLINE bool admitWhole(const Thread &T, AccessKind Kind,
+                            Quarters Touched) {
     const Epoch Write = Written.loadShared();
     const Epoch Use = Used.loadShared();
     // What races with this access is sure to fail against the write as well.
     if (Write == T.Now && Use == Epoch())
       return true;
-    if (!T.Clock.covers(Write)) [[unlikely]]
+    if (!T.Clock.coversQuickly(Write)) [[unlikely]]
       return false;
     const bool MeetsOthers =
         isPlainWrite(Kind) ||
         (Kind == AccessKind::Read && (Write.marks() & Touched)) ||
         (Kind == AccessKind::AtomicWrite && (Use.marks() & Touched));
     if (MeetsOthers) {
-      if (!T.Clock.covers(Use)) [[unlikely]]
+      if (!T.Clock.coversQuickly(Use)) [[unlikely]]
         return false;
       Written.storeShared(T.Now);
       Used.storeShared({});
       return true;
     }
     if (Kind == AccessKind::AtomicWrite && (Touched & ~Write.marks()))
-      Written.storeShared(Write.marked(Touched));
+      Written.compareExchange(Write, Write.marked(Touched));
     const Epoch Latest =
-        (T.Clock.covers(Use) ? T.Now : NeverCovered)
+        (T.Clock.coversQuickly(Use) ? T.Now : NeverCovered)
             .marked(Use.marks() | (Kind == AccessKind::Read ? Touched : 0));
     if (Latest != Use)
       Used.storeShared(Latest);
@@ -69,16 +128,23 @@ struct Granule {
   }
 };
 
-/// The same for a range within one page, given that page's granules.
+/// \p Count is a power of two, up to GranulesPerPage.
+Granule *allocateGranules(unsigned Count);
+void deallocateGranules(Granule *Array, unsigned Count);
+
+/// Granule::admit for a range within one page, given that page's granules.
 RW_INLINE bool admitRange(const Thread &T, Granule *All, Address At,
                           size_t Size, AccessKind Kind) {
-  const unsigned Last = (At % PageSize) + Size - 1;
-  unsigned From = At % GranuleSize;
-  Granule *Each = &All[At % PageSize / GranuleSize];
-  for (; Each != &All[Last / GranuleSize]; ++Each, From = 0)
-    if (!Each->admit(T, Kind, quartersOf(From, GranuleSize - 1)))
+  unsigned First = At % GranuleSize;
+  size_t Last = First + Size - 1;
+  for (Granule *Each = &All[At % PageSize / GranuleSize];;
+       ++Each, First = 0, Last -= GranuleSize) {
+    if (!Each->admit(T, Kind, First, std::min<size_t>(Last, GranuleSize - 1)))
+        [[unlikely]]
       return false;
-  return Each->admit(T, Kind, quartersOf(From, Last % GranuleSize));
+    if (Last < GranuleSize)
+      return true;
+  }
 }
 
 /// When the object in a granule was allocated, where no record says so. Logged

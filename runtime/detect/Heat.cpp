@@ -41,7 +41,6 @@ void turnHot(abi::Site &Site) {
   Hot.Members = Members;
   for (const abi::SiteMember &Member : membersOf(Site)) {
     Members[Hot.MemberCount++] = SiteAccess::of(Member);
-    Hot.Span = std::max<unsigned>(Hot.Span, Member.Offset + Member.Size);
     Hot.Writes |= Member.IsWrite;
   }
   Heated->push(&Site);

@@ -30,7 +30,6 @@ inline std::span<const abi::SiteMember> membersOf(const abi::Site &Site) {
 struct HotSite {
   const SiteAccess *Members;
   uint8_t MemberCount;
-  uint8_t Span;
   bool Writes;
 
   std::span<const SiteAccess> members() const { return {Members, MemberCount}; }

@@ -61,8 +61,11 @@ RW_INLINE void renewGranules(Thread &T, const SharedLinks &Links, Pc Caller,
   for (unsigned I = Bytes.Begin / GranuleSize; I < Bytes.End / GranuleSize;
        ++I) {
     Links.Births[I].storeFrom(Birth(T.Now.time()));
-    Links.Granules[I].Written.storeShared(T.Now);
-    Links.Granules[I].Used.storeShared({});
+    Links.Granules[I].forEachPart(0, GranuleSize - 1,
+                                  [&](Granule &Part, unsigned, unsigned) {
+                                    Part.Written.storeShared(T.Now);
+                                    Part.Used.storeShared({});
+                                  });
   }
 }
 
@@ -82,10 +85,7 @@ RW_INLINE bool allocateThroughGranules(Thread &T, Pc Caller, Address At,
        ++I) {
     if (Links.Births[I].mayHaveRecords())
       return false;
-    for (const Epoch Last : {Links.Granules[I].Written.loadShared(),
-                             Links.Granules[I].Used.loadShared()})
-      if (Last.slot() != T.Now.slot())
-        Latest = std::max(Latest, Last.time());
+    Latest = std::max(Latest, Links.Granules[I].latestUseByOthers(T));
   }
   if (Latest == MaxTime)
     return false;
@@ -109,7 +109,7 @@ RW_INLINE bool allocateThroughGranules(Thread &T, Pc Caller, Address At,
     createBirths(P);
     const Extent Renewed = wholeGranules(At, Size);
     renewGranules(T, P.shared(), Access.Site, At, Size,
-                  std::max(latestUse(P, Renewed), clear(T, P, Renewed)));
+                  std::max(latestUse(T, P, Renewed), clear(T, P, Renewed)));
     return;
   }
   if (IsShared)
@@ -121,7 +121,7 @@ RW_INLINE bool allocateThroughGranules(Thread &T, Pc Caller, Address At,
   remember(P, Bytes,
            Record::access(T.Now, Kind, Stack, T.Locks, Access.Info.Size));
   if (IsShared)
-    resumeGranules(T, P, Bytes, Kind);
+    resumeGranules(T, P, Bytes, Kind, true);
   else if (IsLogged && !spendExactBudget())
     warmPage(T, P, Kind);
 }

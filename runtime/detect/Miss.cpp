@@ -42,16 +42,17 @@ void checkMember(Thread &T, Address Lowest, const SiteAccess &Member,
   }
 }
 
-RW_INLINE bool admitMembers(const HotSite &Hot, Address At) {
+RW_INLINE bool admitMembers(const abi::Site &Site, Address At) {
   Granule *Granules = loadShared(sharedLinksAt(At).Granules);
   if (!Granules) [[unlikely]]
     return false;
   const Thread &T = *ThisHost.Current;
-  for (const SiteAccess &Each : Hot.members()) {
-    const Address First = At + Each.Offset;
-    if (!(Each.Kind == AccessKind::Read
-              ? admitRange(T, Granules, First, Each.Size, AccessKind::Read)
-              : admitRange(T, Granules, First, Each.Size, AccessKind::Write)))
+  const abi::SiteMember *Each = membersOf(Site).data();
+  for (unsigned Left = Site.MemberCount; Left; --Left, ++Each) {
+    const Address First = At + Each->Offset;
+    if (!(Each->IsWrite
+              ? admitRange(T, Granules, First, Each->Size, AccessKind::Write)
+              : admitRange(T, Granules, First, Each->Size, AccessKind::Read)))
       return false;
   }
   return true;
@@ -60,13 +61,13 @@ RW_INLINE bool admitMembers(const HotSite &Hot, Address At) {
 } // namespace
 
 void racewindowHandleMiss(Address At, abi::Site &Site) {
-  const HotSite &Hot = HotSites[tagOf(loadShared(Site.Word))];
   FastState &State = *__racewindow_state;
-  const abi::Gate &Gate = gateAt(State, At);
-  if (loadShared(Hot.Writes ? Gate.WriteKey : Gate.ReadKey) != sharedKey(At) ||
-      !Hot.Span || (At % PageSize) + Hot.Span > PageSize ||
-      !admitMembers(Hot, At))
+  // A cold site's word is beyond the limit, as is one that leaves the page.
+  const uint64_t Word = logWord(At % PageSize, 0) + loadShared(Site.Word);
+  if (loadShared(gateAt(State, At).ReadKey) != sharedKey(At) ||
+      Word >= Site.Limit || !admitMembers(Site, At)) [[unlikely]]
     checkMembers(At, Site);
   else if (isSampled(State)) [[unlikely]]
-    takeSample(At, Hot.Writes ? AccessKind::Write : AccessKind::Read);
+    takeSample(At, HotSites[tagOf(Word)].Writes ? AccessKind::Write
+                                                : AccessKind::Read);
 }

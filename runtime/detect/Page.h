@@ -33,11 +33,8 @@ struct alignas(64) Page {
   uint8_t Penalty;
   uint16_t Heat;
   uint16_t LastSlot;
-  bool LastWasWrite : 1;
-  bool IsUsed : 1;
-
-  /// How often a granule has failed a reader, modulo 256.
-  uint8_t ReadFailures;
+  bool LastWasWrite;
+  bool IsUsed;
 
   Mask BusyBlocks; ///< Exactly those with cells.
   Mask Occupied;   ///< At least those with cells, spans or objects.

@@ -81,12 +81,12 @@ private:
            Bytes &= ~lowestRun(Bytes)) {
         const Extent Next = Extent::ofRun(Block, lowestRun(Bytes));
         if (Run && Run->End != Next.Begin)
-          remember(P, *std::exchange(Run, std::nullopt), *Found);
+          rememberInstead(P, *std::exchange(Run, std::nullopt), *Found);
         Run = {Run ? Run->Begin : Next.Begin, Next.End};
       }
     });
     if (Run && Found)
-      remember(P, *Run, *Found);
+      rememberInstead(P, *Run, *Found);
   }
 
   const LockedPage &P;

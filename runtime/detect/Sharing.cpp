@@ -1,37 +1,34 @@
 #include "detect/Sharing.h"
 
 #include "detect/Gates.h"
+#include "detect/Recall.h"
 #include "detect/Window.h"
 
-#include <array>
+#include <bitset>
 
 namespace racewindow {
 namespace {
 
-constexpr unsigned GranulesPerBlock = BlockSize / GranuleSize;
 constexpr size_t BirthsSize = GranulesPerPage * sizeof(Birth);
 
-// An evicted holder may still be about to store into the old array, so the
-// memory is never used for anything else.
-SpinLock SpareLock;
-Immortal<Vector<Granule *>> Spare;
-
-Granule *takeSpareGranules() {
-  const Guard Hold(SpareLock);
-  if (Spare->empty())
-    return static_cast<Granule *>(allocate(GranulesPerPage * sizeof(Granule)));
-  Granule *Taken = Spare->back();
-  Spare->pop();
-  return Taken;
-}
-
-constexpr Extent extentOf(unsigned Index) {
-  return Extent::of(size_t{Index} * GranuleSize, GranuleSize);
-}
-
+/// Calls `Visit(Index, First, Last)` for each granule with its part of \p
+/// Bytes.
 template <typename Visitor> void forEachGranule(Extent Bytes, Visitor Visit) {
-  for (unsigned I = Bytes.Begin / GranuleSize; I * GranuleSize < Bytes.End; ++I)
-    Visit(I);
+  for (unsigned At = Bytes.Begin; At < Bytes.End;
+       At = roundUp(At + 1, GranuleSize))
+    Visit(At / GranuleSize, At % GranuleSize,
+          std::min(At | (GranuleSize - 1), Bytes.End - 1U) % GranuleSize);
+}
+
+/// Calls `Visit(Granule &, Extent)` for each part that has any of \p Bytes.
+template <typename Visitor>
+void forEachPart(const LockedPage &P, Extent Bytes, Visitor Visit) {
+  forEachGranule(Bytes, [&](unsigned Index, unsigned First, unsigned Last) {
+    P.shared().Granules[Index].forEachPart(
+        First, Last, [&](Granule &Part, unsigned Offset, unsigned Size) {
+          Visit(Part, Extent::of((Index * GranuleSize) + Offset, Size));
+        });
+  });
 }
 
 /// Finds one epoch that comes after several.
@@ -57,57 +54,77 @@ private:
   Epoch Latest;
 };
 
-/// What the records of one granule add up to.
-struct Digest {
-  LatestEpoch Writes;
-  LatestEpoch Uses;
-  Quarters WrittenAtomically = 0;
-  Quarters ReadPlainly = 0;
-  bool IsFreed = false;
+/// What the records of some bytes within one granule add up to.
+class Digest {
+public:
+  Digest(const Thread &By, const LockedPage &P, Extent Bytes) : T(By) {
+    const unsigned Block = Bytes.firstBlock();
+    const Mask Wanted = Bytes.bytesIn(Block);
+    // A write of all the bytes comes after the records that are older.
+    Time Newest = 0;
+    forEachRecord(P, Block, [&](Mask Recorded, const Record &Old) {
+      if (!(Wanted & ~Recorded) && !Old.isSummary() && isPlainWrite(Old.kind()))
+        Newest = std::max(Newest, Old.When.time());
+    });
+    const unsigned Start = Bytes.Begin % BlockSize / GranuleSize * GranuleSize;
+    forEachRecord(P, Block, [&](Mask Recorded, const Record &Old) {
+      const bool IsOvertaken = Old.When.time() < Newest &&
+                               isPlainWrite(Old.kind()) &&
+                               T.Clock.covers(Old.When);
+      if ((Recorded & Wanted) && Old.When.time() && !IsOvertaken)
+        add(Old, Bytes.size() < GranuleSize ? UINT16_MAX
+                                            : (Recorded & Wanted) >> Start);
+    });
+  }
 
-  void add(const Thread &T, const Record &Old, uint16_t Bytes) {
-    if (!Bytes || !Old.When.time())
-      return;
+  bool hasSeveralWriters() const { return Writes.IsMixed; }
+  bool coversWrites() const { return Writes.IsCovered; }
+  bool coversUses() const { return Uses.IsCovered; }
+
+  void paint(Granule &Onto) const {
+    Onto.Used.storeShared(Uses.get(T).marked(ReadPlainly));
+    const Epoch Written = IsFreed ? NeverCovered : Writes.get(T);
+    Onto.Written.storeShared(
+        Written == NeverCovered ? Written : Written.marked(WrittenAtomically));
+  }
+
+private:
+  void add(const Record &Old, uint16_t Bytes) {
     const AccessKind Kind = Old.kind();
     (isPlainWrite(Kind) ? Writes : Uses).add(T, Old.When);
     IsFreed |= Kind == AccessKind::Free;
     const Quarters Touched =
-        quartersOf(std::countr_zero(Bytes), std::bit_width(Bytes) - 1);
+        QuartersOf[std::countr_zero(Bytes)][std::bit_width(Bytes) - 1];
     if (Kind == AccessKind::Read)
       ReadPlainly |= Touched;
     if (Kind == AccessKind::AtomicWrite)
       WrittenAtomically |= Touched;
   }
 
-  void paint(const Thread &T, Granule &Onto) const {
-    const bool IsUsable = Writes.IsCovered && !IsFreed;
-    Onto.Used.storeShared(Uses.get(T).marked(ReadPlainly));
-    Onto.Written.storeShared(IsUsable ? Writes.get(T).marked(WrittenAtomically)
-                                      : NeverCovered);
-  }
+  const Thread &T;
+  LatestEpoch Writes;
+  LatestEpoch Uses;
+  Quarters WrittenAtomically = 0;
+  Quarters ReadPlainly = 0;
+  bool IsFreed = false;
 };
 
-std::array<Digest, GranulesPerBlock>
-digest(const Thread &T, const LockedPage &P, unsigned Block) {
-  std::array<Digest, GranulesPerBlock> Digests;
-  const Mask Written = bytesWrittenAfter(P, Block, Record());
-  forEachRecord(P, Block, [&](Mask Bytes, const Record &Old) {
-    // Of the writes to a byte only the last counts, unless they raced.
-    if ((Bytes & Written) && isPlainWrite(Old.kind()) &&
-        T.Clock.covers(Old.When))
-      Bytes &= ~bytesWrittenAfter(P, Block, Old);
-    for (unsigned I = 0; I < GranulesPerBlock; ++I)
-      Digests[I].add(T, Old, Bytes >> (I * GranuleSize));
+/// The granules whose records may differ from those of the granule before.
+std::bitset<GranulesPerPage + 2> findEdges(const LockedPage &P) {
+  std::bitset<GranulesPerPage + 2> Edges(1);
+  const auto MarkEdges = [&](Extent Bytes) {
+    for (const unsigned Edge : {Bytes.Begin, Bytes.End})
+      Edges[Edge / GranuleSize] =
+          Edges[roundUp(Edge, GranuleSize) / GranuleSize] = true;
+  };
+  for (const Span &Each : P->Spans)
+    MarkEdges(Each.Bytes);
+  forEachBit(P->BusyBlocks, [&](unsigned Block) {
+    for (const Cell &Each : P->Blocks[Block])
+      for (Mask Rest = Each.Bytes; Rest; Rest &= ~lowestRun(Rest))
+        MarkEdges(Extent::ofRun(Block, lowestRun(Rest)));
   });
-  return Digests;
-}
-
-bool isUniform(const LockedPage &P, unsigned Block) {
-  return !((P->BusyBlocks >> Block) & 1) &&
-         std::ranges::all_of(P->Spans, [&](const Span &Each) {
-           const Mask Bytes = Each.Bytes.bytesIn(Block);
-           return Bytes == Each.Bytes.bytesIn(Block - 1) && (!Bytes || !~Bytes);
-         });
+  return Edges;
 }
 
 void summarizeHolders(const Thread &T, const LockedPage &P, Extent Bytes,
@@ -115,35 +132,61 @@ void summarizeHolders(const Thread &T, const LockedPage &P, Extent Bytes,
   // The fence between the suspension and reading the holders' times.
   fullFence();
   for (const Holder &Each : P->Holders) {
-    const Epoch Last = lastUse(Each, P.base());
-    if (Kind != AccessKind::Free || !T.Clock.covers(Last))
-      remember(P, Bytes, Record::summary(Last, AccessKind::Write, Each.Since));
+    const auto Summarize = [&](AccessKind Strongest, Time Last) {
+      if (Last &&
+          (Kind != AccessKind::Free || !T.Clock.covers({Each.Slot, Last})))
+        rememberInstead(
+            P, Bytes,
+            Record::summary({Each.Slot, Last}, Strongest, Each.Since));
+    };
+    const LastUses Last = lastUses(Each, P.base());
+    Summarize(AccessKind::Write, Last.Write);
+    if (Last.Read > Last.Write)
+      Summarize(AccessKind::Read, Last.Read);
+  }
+}
+
+/// The thread's own epoch comes after several writers, but it shuts out the
+/// other readers until they next hear from this thread, which may be never. So
+/// now and then the summaries, which claim more than was done, make way for all
+/// that the logs hold.
+void resumeForReader(const Thread &T, const LockedPage &P, Granule &Part,
+                     Extent Bytes, bool HasFailed) {
+  const Digest Sum(T, P, Bytes);
+  if (!Sum.coversWrites())
+    return;
+  CoinTosses &Coins = T.Home->Coins;
+  if (!Sum.hasSeveralWriters() || (HasFailed && !Coins.allHeads(3))) {
+    Sum.paint(Part);
+  } else if (Coins.allHeads(5)) {
+    while (recallOne(P, Bytes, {}, isPlainWrite)) {
+    }
+    eraseEmptySummaries(P);
+    Digest(T, P, Bytes).paint(Part);
   }
 }
 
 } // namespace
 
 void createGranules(const Thread &T, const LockedPage &P) {
-  Granule *Fresh = takeSpareGranules();
-  std::array<Digest, GranulesPerBlock> Digests;
-  for (unsigned Block = 0; Block < BlocksPerPage; ++Block) {
-    if (!Block || ((P->BusyBlocks >> (Block - 1)) & 1) || !isUniform(P, Block))
-      Digests = digest(T, P, Block);
-    for (unsigned I = 0; I < GranulesPerBlock; ++I)
-      Digests[I].paint(T, Fresh[(Block * GranulesPerBlock) + I]);
+  Granule *Fresh = allocateGranules(GranulesPerPage);
+  const auto Edges = findEdges(P);
+  for (size_t I = 0; I < GranulesPerPage; ++I) {
+    if (Edges[I])
+      Digest(T, P, Extent::of(I * GranuleSize, GranuleSize)).paint(Fresh[I]);
+    else
+      Fresh[I] = Fresh[I - 1];
+    if (P.shared().Births)
+      P.shared().Births[I].noteRecords();
   }
-  if (Birth *Births = P.shared().Births)
-    forEachGranule(WholePage, [&](unsigned I) { Births[I].noteRecords(); });
   storeShared(P.shared().Granules, Fresh);
 }
 
 void dropGranules(const LockedPage &P) {
-  Granule *Old = P.shared().Granules;
-  if (!Old)
-    return;
-  storeShared(P.shared().Granules, nullptr);
-  const Guard Hold(SpareLock);
-  Spare->push(Old);
+  if (Granule *Old = P.shared().Granules) {
+    storeShared(P.shared().Granules, nullptr);
+    deallocateGranules(Old, GranulesPerPage);
+  }
 }
 
 Birth *createBirths(const LockedPage &P) {
@@ -162,64 +205,59 @@ void dropBirths(const LockedPage &P) {
 
 bool suspendGranules(const Thread &T, const LockedPage &P, Extent Bytes,
                      AccessKind Kind) {
-  const auto [Granules, Births] = P.shared();
+  const SharedLinks &Links = P.shared();
+  const bool IsUse = Kind != AccessKind::Allocate && Kind != AccessKind::Free;
   std::optional<Extent> Run;
-  bool HasFailed = false;
-  forEachGranule(Bytes, [&](unsigned I) {
-    if (Births)
-      Births[I].noteRecords();
-    const Extent Whole = extentOf(I);
-    const Extent Part = {std::max(Whole.Begin, Bytes.Begin),
-                         std::min(Whole.End, Bytes.End)};
-    // An allocation learns from the summaries how late it has to be.
-    if (Granules[I].isSuspended() ||
-        (Kind != AccessKind::Allocate &&
-         admitRange(T, Granules, Part.Begin, Part.size(), Kind)))
+  const auto Suspend = [&](Granule &Part, Extent Own) {
+    if (Part.isSuspended())
       return;
-    Granules[I].Written.storeShared(NeverCovered);
-    HasFailed = true;
-    if (Run && Run->End != Whole.Begin)
+    Part.Written.storeShared(NeverCovered);
+    if (Run && Run->End != Own.Begin)
       summarizeHolders(T, P, *std::exchange(Run, std::nullopt), Kind);
-    Run = {Run ? Run->Begin : Whole.Begin, Whole.End};
+    Run = {Run ? Run->Begin : Own.Begin, Own.End};
+  };
+  forEachGranule(Bytes, [&](unsigned Index, unsigned First, unsigned Last) {
+    if (Links.Births)
+      Links.Births[Index].noteRecords();
+    Granule &Each = Links.Granules[Index];
+    // An allocation learns from the summaries how late it has to be.
+    if (Kind != AccessKind::Allocate && Each.admit(T, Kind, First, Last))
+      return;
+    if (IsUse)
+      Each.split(1U << std::countr_zero(First | (Last + 1)));
+    if (!IsUse || !Each.admit(T, Kind, First, Last))
+      forEachPart(P,
+                  Extent::of((Index * GranuleSize) + First, Last - First + 1),
+                  Suspend);
   });
   if (Run)
     summarizeHolders(T, P, *Run, Kind);
-  return HasFailed;
+  return Run.has_value();
 }
 
 void resumeGranules(const Thread &T, const LockedPage &P, Extent Bytes,
-                    AccessKind Kind) {
-  Granule *Granules = P.shared().Granules;
-  std::array<Digest, GranulesPerBlock> Digests;
-  unsigned Digested = BlocksPerPage;
-  forEachGranule(Bytes, [&](unsigned I) {
-    if (!Granules[I].isSuspended())
+                    AccessKind Kind, bool HasFailed) {
+  forEachPart(P, Bytes, [&](Granule &Part, Extent Own) {
+    if (!Part.isSuspended())
       return;
-    if (std::exchange(Digested, I / GranulesPerBlock) != I / GranulesPerBlock)
-      Digests = digest(T, P, Digested);
-    const Digest &Sum = Digests[I % GranulesPerBlock];
-    // With a reader's own epoch, a granule may shut out the other readers.
-    constexpr unsigned Rarely = 16;
-    if (isPlainWrite(Kind)
-            ? Sum.Uses.IsCovered
-            : !Sum.Writes.IsMixed || ++T.Home->Hesitations % Rarely == 0)
-      Sum.paint(T, Granules[I]);
+    if (!isPlainWrite(Kind))
+      resumeForReader(T, P, Part, Own, HasFailed);
+    else if (const Digest Sum(T, P, Own);
+             Sum.coversWrites() && Sum.coversUses())
+      Sum.paint(Part);
   });
 }
 
-Time latestUse(const LockedPage &P, Extent Bytes) {
+Time latestUse(const Thread &T, const LockedPage &P, Extent Bytes) {
   Time Latest = 0;
-  forEachGranule(Bytes, [&](unsigned I) {
-    const Granule &Each = P.shared().Granules[I];
-    if (!Each.isSuspended())
-      Latest = std::max({Latest, Each.Written.loadShared().time(),
-                         Each.Used.loadShared().time()});
+  forEachGranule(Bytes, [&](unsigned Index, unsigned, unsigned) {
+    Latest = std::max(Latest, P.shared().Granules[Index].latestUseByOthers(T));
   });
   if (Latest < MaxTime)
     return Latest;
   Latest = 0;
   for (const Holder &Each : P->Holders)
-    Latest = std::max(Latest, lastUse(Each, P.base()).time());
+    Latest = std::max(Latest, lastUses(Each, P.base()).any());
   return Latest;
 }
 

@@ -24,10 +24,11 @@ bool suspendGranules(const Thread &T, const LockedPage &P, Extent Bytes,
 
 /// After it: resumes the suspended ones, where they would admit it next time.
 void resumeGranules(const Thread &T, const LockedPage &P, Extent Bytes,
-                    AccessKind Kind);
+                    AccessKind Kind, bool HasFailed);
 
-/// No earlier than any access that the granules of these bytes stand for.
-Time latestUse(const LockedPage &P, Extent Bytes);
+/// No earlier than any other thread's access that the granules of these bytes
+/// stand for.
+Time latestUse(const Thread &T, const LockedPage &P, Extent Bytes);
 
 Birth *createBirths(const LockedPage &P);
 

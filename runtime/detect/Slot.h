@@ -37,6 +37,20 @@ struct PendingRace {
   Extent Known; ///< The earlier access's bytes around it.
 };
 
+/// For choices that affect only speed, where a counter would fall into step
+/// with the program's loops.
+class CoinTosses {
+public:
+  /// True once in 2 to the power of \p Count, which is from 1 to 32.
+  bool allHeads(unsigned Count) {
+    State = (State * 0x9e3779b97f4a7c15U) + 1;
+    return !(State >> (64 - Count));
+  }
+
+private:
+  uint64_t State = 1;
+};
+
 struct Incarnation {
   Time Start;
   ThreadInfo Info;
@@ -46,11 +60,9 @@ struct Slot {
   Thread Occupant;
   FastState *Log = nullptr;
 
-  /// Counts chances to resume a granule that are mostly passed up.
-  uint8_t Hesitations = 0;
+  CoinTosses Coins;
 
   RecentAccess Recent[64] = {};
-  uint8_t Skips = 0;
 
   /// Rises when an allocation erases a record that Recent may rely on.
   uint64_t Erasures = 0;

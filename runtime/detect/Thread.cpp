@@ -1,6 +1,7 @@
 #include "detect/Thread.h"
 
 #include "detect/Gates.h"
+#include "detect/Granule.h"
 #include "detect/Heat.h"
 #include "detect/Slot.h"
 #include "detect/Tuning.h"
@@ -12,7 +13,7 @@ Tuning Tuned;
 
 namespace {
 
-constexpr SlotId SlotLimit = NeverCovered.slot();
+constexpr SlotId SlotLimit = Granule::SplitSlot;
 
 /// Taking the slot of a thread that the creator knows nothing of orders the two
 /// and so can hide a race. It is done only once this many such slots wait.
@@ -41,7 +42,7 @@ size_t tableBytes() {
 
 Slot &createSlot() {
   if (SlotCount == SlotLimit)
-    fatal({"more than 65,535 threads and fibers are alive or not yet joined"});
+    fatal({"more than 65,534 threads and fibers are alive or not yet joined"});
   auto *Tables = static_cast<uint64_t *>(mapMemory(tableBytes()));
   Slot &New = *create<Slot>();
   New.Log = new (Tables + (bytesBeforeState() / sizeof(uint64_t))) FastState{
@@ -56,6 +57,7 @@ Slot &createSlot() {
   New.Closed.State.Frames = New.Log->Frames;
   New.Closed.State.FrameMask = New.Log->FrameMask;
   New.Occupant.Home = &New;
+  New.Occupant.Clock.pin();
   New.Occupant.Now = Epoch(SlotCount, 0);
   storeShared(Slots[SlotCount++], &New);
   return New;

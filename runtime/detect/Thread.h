@@ -12,7 +12,7 @@ namespace racewindow {
 struct Slot;
 
 struct Thread {
-  /// Its own entry is the thread's current time.
+  /// Pinned. Its own entry is the thread's current time.
   VectorClock Clock;
   Epoch Now;
 

@@ -39,6 +39,10 @@ public:
     return Copy;
   }
   void storeShared(Epoch New) { racewindow::storeShared(Bits, New.Bits); }
+  void compareExchange(Epoch Old, Epoch New) {
+    __atomic_compare_exchange_n(&Bits, &Old.Bits, New.Bits, false,
+                                __ATOMIC_RELEASE, __ATOMIC_RELAXED);
+  }
 
 private:
   uint64_t Bits = 0;
@@ -57,6 +61,14 @@ public:
   RW_INLINE bool covers(Epoch Other) const {
     return (*this)[Other.slot()] >= Other.time();
   }
+
+  /// Gives the clock room for every slot, so that it never moves and any entry
+  /// can be read. Only for a new clock that is never assigned or cleared.
+  void pin() { Times.reserve(size_t{1} << SlotBits); }
+  RW_INLINE bool coversQuickly(Epoch Other) const {
+    return Times[Other.slot()] >= Other.time();
+  }
+
   bool empty() const { return Times.empty(); }
 
   RW_INLINE void set(SlotId Slot, Time At) {

@@ -59,6 +59,22 @@ bool extendSpan(const LockedPage &P, Extent Bytes, const Record &New) {
   return false;
 }
 
+template <typename Predicate>
+RW_INLINE void eraseIf(const LockedPage &P, Extent Bytes, Predicate Matches) {
+  for (size_t I = P->Spans.size(); I--;)
+    if (P->Spans[I].Bytes.overlaps(Bytes) && Matches(P->Spans[I].Of))
+      trimSpan(P, I, Bytes);
+  forEachBit(P->BusyBlocks & Bytes.blocks(), [&](unsigned Block) {
+    const Mask Erased = Bytes.bytesIn(Block);
+    Vector<Cell> &Cells = P->Blocks[Block];
+    for (size_t I = Cells.size(); I--;)
+      if ((Cells[I].Bytes & Erased) && Matches(Cells[I].Of) &&
+          !(Cells[I].Bytes &= ~Erased))
+        Cells.removeUnordered(I);
+    closeWindowIfIdle(P, Block);
+  });
+}
+
 } // namespace
 
 void closeWindowIfIdle(const LockedPage &P, unsigned Block) {
@@ -97,6 +113,26 @@ void trimSpan(const LockedPage &P, size_t Index, Extent Bytes) {
   }
 }
 
+void rememberInstead(const LockedPage &P, Extent Bytes, const Record &New) {
+  eraseIf(P, Bytes, [&](const Record &Old) {
+    if (Old.isSummary() != New.isSummary())
+      return false;
+    const bool IsOwn = Old.When.slot() == New.When.slot();
+    if (Old.isSummary())
+      return IsOwn && Old.since() == New.since() &&
+             subsumes(New.kind(), Old.kind()) &&
+             Old.When.time() <= New.When.time();
+    return Old.When.time() < New.When.time() &&
+           subsumes(New.kind(), Old.kind()) &&
+           (IsOwn || isPlainWrite(New.kind()));
+  });
+  remember(P, Bytes, New);
+}
+
+void eraseEmptySummaries(const LockedPage &P) {
+  eraseIf(P, WholePage, [](const Record &Old) { return !Old.When.time(); });
+}
+
 Time eraseRecords(const Thread &T, const LockedPage &P, Extent Bytes) {
   Time Latest = 0;
   const auto Note = [&](Epoch When) {
@@ -106,22 +142,9 @@ Time eraseRecords(const Thread &T, const LockedPage &P, Extent Bytes) {
       storeShared(Erasures, loadShared(Erasures) + 1);
     }
   };
-  for (size_t I = P->Spans.size(); I--;) {
-    if (P->Spans[I].Bytes.overlaps(Bytes)) {
-      Note(P->Spans[I].Of.When);
-      trimSpan(P, I, Bytes);
-    }
-  }
-  forEachBit(P->BusyBlocks & Bytes.blocks(), [&](unsigned Block) {
-    const Mask Erased = Bytes.bytesIn(Block);
-    Vector<Cell> &Cells = P->Blocks[Block];
-    for (size_t I = Cells.size(); I--;) {
-      if (Cells[I].Bytes & Erased)
-        Note(Cells[I].Of.When);
-      if (!(Cells[I].Bytes &= ~Erased))
-        Cells.removeUnordered(I);
-    }
-    closeWindowIfIdle(P, Block);
+  eraseIf(P, Bytes, [&](const Record &Old) {
+    Note(Old.When);
+    return true;
   });
   if (P->Spans.size() > MaxSpans) [[unlikely]]
     turnShortSpansIntoCells(P);

@@ -14,6 +14,13 @@ constexpr unsigned LongAccess = 192;
 
 void remember(const LockedPage &P, Extent Bytes, const Record &New);
 
+/// For a record that is not compared with the others: a recalled access, or the
+/// latest summary of a sharer. Erases those that it is known to stand in for.
+void rememberInstead(const LockedPage &P, Extent Bytes, const Record &New);
+
+/// Erases the summaries that have been recalled in full.
+void eraseEmptySummaries(const LockedPage &P);
+
 /// Frees the window if the block has no cells.
 void closeWindowIfIdle(const LockedPage &P, unsigned Block);
 
