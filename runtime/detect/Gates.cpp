@@ -217,7 +217,7 @@ void dropHolders(const Thread &T, const LockedPage &P) {
   }
   dropGranules(P);
   dropBirths(P);
-  P->Heat = P->Penalty = 0;
+  P->Heat = P->Penalty = P->Settlings = 0;
 }
 
 void forgetHolders() {

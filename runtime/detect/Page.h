@@ -33,8 +33,11 @@ struct alignas(64) Page {
   uint8_t Penalty;
   uint16_t Heat;
   uint16_t LastSlot;
-  bool LastWasWrite;
-  bool IsUsed;
+  bool LastWasWrite : 1;
+  bool IsUsed : 1;
+
+  /// Each time that the page is settled makes the next time half as likely.
+  uint8_t Settlings;
 
   Mask BusyBlocks; ///< Exactly those with cells.
   Mask Occupied;   ///< At least those with cells, spans or objects.

@@ -31,27 +31,28 @@ void forEachPart(const LockedPage &P, Extent Bytes, Visitor Visit) {
   });
 }
 
-/// Finds one epoch that comes after several.
-class LatestEpoch {
-public:
-  void add(const Thread &T, Epoch Other) {
-    IsCovered &= T.Clock.covers(Other);
-    IsMixed |= Latest.time() && Latest.slot() != Other.slot();
-    if (Other.time() > Latest.time())
-      Latest = Other;
+/// Some accesses, as one thread sees them.
+struct Tally {
+  Epoch Latest;
+  Quarters Touched = 0;
+  bool IsCovered = true;
+  bool IsMixed = false; ///< They are from several threads.
+
+  void add(const Tally &More) {
+    Touched |= More.Touched;
+    IsCovered &= More.IsCovered;
+    IsMixed |= More.IsMixed || (Latest.time() && More.Latest.time() &&
+                                Latest.slot() != More.Latest.slot());
+    if (More.Latest.time() > Latest.time())
+      Latest = More.Latest;
   }
 
-  Epoch get(const Thread &T) const {
+  /// An epoch that comes after them all.
+  Epoch after(const Thread &T) const {
     if (!IsMixed)
       return Latest;
     return IsCovered ? T.Now : NeverCovered;
   }
-
-  bool IsCovered = true;
-  bool IsMixed = false;
-
-private:
-  Epoch Latest;
 };
 
 /// What the records of some bytes within one granule add up to.
@@ -75,6 +76,15 @@ public:
         add(Old, Bytes.size() < GranuleSize ? UINT16_MAX
                                             : (Recorded & Wanted) >> Start);
     });
+    // Plain reads and atomic writes of the same bytes conflict, so the older of
+    // the two goes with the writes.
+    if (Reads.Touched & AtomicWrites.Touched)
+      Writes.add(std::exchange(Reads.Latest.time() < AtomicWrites.Latest.time()
+                                   ? Reads
+                                   : AtomicWrites,
+                               {}));
+    for (const Tally &Each : {Reads, AtomicWrites})
+      Uses.add(Each);
   }
 
   bool hasSeveralWriters() const { return Writes.IsMixed; }
@@ -82,30 +92,31 @@ public:
   bool coversUses() const { return Uses.IsCovered; }
 
   void paint(Granule &Onto) const {
-    Onto.Used.storeShared(Uses.get(T).marked(ReadPlainly));
-    const Epoch Written = IsFreed ? NeverCovered : Writes.get(T);
-    Onto.Written.storeShared(
-        Written == NeverCovered ? Written : Written.marked(WrittenAtomically));
+    Onto.Used.storeShared(Uses.after(T).marked(Reads.Touched));
+    const Epoch Written = IsFreed ? NeverCovered : Writes.after(T);
+    Onto.Written.storeShared(Written == NeverCovered
+                                 ? Written
+                                 : Written.marked(AtomicWrites.Touched));
   }
 
 private:
   void add(const Record &Old, uint16_t Bytes) {
     const AccessKind Kind = Old.kind();
-    (isPlainWrite(Kind) ? Writes : Uses).add(T, Old.When);
     IsFreed |= Kind == AccessKind::Free;
-    const Quarters Touched =
-        QuartersOf[std::countr_zero(Bytes)][std::bit_width(Bytes) - 1];
-    if (Kind == AccessKind::Read)
-      ReadPlainly |= Touched;
-    if (Kind == AccessKind::AtomicWrite)
-      WrittenAtomically |= Touched;
+    Tally &Into = isPlainWrite(Kind)         ? Writes
+                  : Kind == AccessKind::Read ? Reads
+                  : isWrite(Kind)            ? AtomicWrites
+                                             : Uses;
+    Into.add({Old.When,
+              QuartersOf[std::countr_zero(Bytes)][std::bit_width(Bytes) - 1],
+              T.Clock.covers(Old.When)});
   }
 
   const Thread &T;
-  LatestEpoch Writes;
-  LatestEpoch Uses;
-  Quarters WrittenAtomically = 0;
-  Quarters ReadPlainly = 0;
+  Tally Writes;
+  Tally Reads;
+  Tally AtomicWrites;
+  Tally Uses;
   bool IsFreed = false;
 };
 
@@ -127,6 +138,12 @@ std::bitset<GranulesPerPage + 2> findEdges(const LockedPage &P) {
   return Edges;
 }
 
+void noteRecords(const LockedPage &P) {
+  if (P.shared().Births)
+    for (Birth &Each : std::span(P.shared().Births, GranulesPerPage))
+      Each.noteRecords();
+}
+
 void summarizeHolders(const Thread &T, const LockedPage &P, Extent Bytes,
                       AccessKind Kind) {
   // The fence between the suspension and reading the holders' times.
@@ -146,24 +163,20 @@ void summarizeHolders(const Thread &T, const LockedPage &P, Extent Bytes,
   }
 }
 
-/// The thread's own epoch comes after several writers, but it shuts out the
-/// other readers until they next hear from this thread, which may be never. So
-/// now and then the summaries, which claim more than was done, make way for all
-/// that the logs hold.
-void resumeForReader(const Thread &T, const LockedPage &P, Granule &Part,
-                     Extent Bytes, bool HasFailed) {
-  const Digest Sum(T, P, Bytes);
-  if (!Sum.coversWrites())
-    return;
-  CoinTosses &Coins = T.Home->Coins;
-  if (!Sum.hasSeveralWriters() || (HasFailed && !Coins.allHeads(3))) {
-    Sum.paint(Part);
-  } else if (Coins.allHeads(5)) {
-    while (recallOne(P, Bytes, {}, isPlainWrite)) {
-    }
-    eraseEmptySummaries(P);
-    Digest(T, P, Bytes).paint(Part);
+/// Summaries claim more than was done, and so do granules made from them. This
+/// paints the page's granules anew from all that the logs still hold.
+void settle(const Thread &T, const LockedPage &P) {
+  forEachPart(P, WholePage, [](Granule &Part, Extent) {
+    Part.Written.storeShared(NeverCovered);
+  });
+  summarizeHolders(T, P, WholePage, AccessKind::Write);
+  while (recallOne(P, WholePage, {}, [](AccessKind) { return true; })) {
   }
+  eraseEmptySummaries(P);
+  noteRecords(P);
+  forEachPart(P, WholePage, [&](Granule &Part, Extent Own) {
+    Digest(T, P, Own).paint(Part);
+  });
 }
 
 } // namespace
@@ -176,9 +189,8 @@ void createGranules(const Thread &T, const LockedPage &P) {
       Digest(T, P, Extent::of(I * GranuleSize, GranuleSize)).paint(Fresh[I]);
     else
       Fresh[I] = Fresh[I - 1];
-    if (P.shared().Births)
-      P.shared().Births[I].noteRecords();
   }
+  noteRecords(P);
   storeShared(P.shared().Granules, Fresh);
 }
 
@@ -237,15 +249,26 @@ bool suspendGranules(const Thread &T, const LockedPage &P, Extent Bytes,
 
 void resumeGranules(const Thread &T, const LockedPage &P, Extent Bytes,
                     AccessKind Kind, bool HasFailed) {
+  CoinTosses &Coins = T.Home->Coins;
+  bool IsImprecise = false;
   forEachPart(P, Bytes, [&](Granule &Part, Extent Own) {
     if (!Part.isSuspended())
       return;
-    if (!isPlainWrite(Kind))
-      resumeForReader(T, P, Part, Own, HasFailed);
-    else if (const Digest Sum(T, P, Own);
-             Sum.coversWrites() && Sum.coversUses())
+    const Digest Sum(T, P, Own);
+    if (!Sum.coversWrites() || (isPlainWrite(Kind) && !Sum.coversUses()))
+      return;
+    // A reader's own epoch comes after several writers, but it shuts out the
+    // other readers until they next hear from this one, which may be never.
+    const bool MayShutOut = !isPlainWrite(Kind) && Sum.hasSeveralWriters();
+    IsImprecise |= MayShutOut;
+    if (!MayShutOut || Coins.allHeads(HasFailed ? 1 : 3))
       Sum.paint(Part);
   });
+  constexpr unsigned MostSettlings = 15;
+  if (IsImprecise && Coins.allHeads(5 + P->Settlings)) {
+    P->Settlings += P->Settlings < MostSettlings;
+    settle(T, P);
+  }
 }
 
 Time latestUse(const Thread &T, const LockedPage &P, Extent Bytes) {
