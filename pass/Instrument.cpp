@@ -5,7 +5,10 @@
 #include "choose/Choose.h"
 #include "emit/Atomics.h"
 #include "emit/HookCalls.h"
+#include "emit/PlainCalls.h"
+#include "emit/Policy.h"
 #include "emit/Probes.h"
+#include "emit/Weaver.h"
 #include "start/Attach.h"
 
 #include "llvm/Analysis/TargetLibraryInfo.h"
@@ -47,6 +50,41 @@ static void forgetCallEffects(Function &F, const TargetLibraryInfo &Library) {
     if (Function *Callee = Call->getCalledFunction())
       Callee->removeFnAttrs(Stale);
   }
+}
+
+/// Every choice is made before any check is added, since a check lets its
+/// pointer escape and looks like synchronization.
+static std::vector<Plan> choose(Module &M, ArrayRef<Function *> Functions,
+                                bool Optimize,
+                                FunctionAnalysisManager &Analyses) {
+  bool MayMerge =
+      Optimize && sys::Process::GetEnv("RACEWINDOW_ALL_ACCESSES") != "1";
+  Privacy Private;
+  Synchronization Sync(M);
+  std::vector<Plan> Plans;
+  for (Function *F : Functions)
+    Plans.push_back(chooseChecks(*F, MayMerge && !F->hasOptNone(), Private,
+                                 Sync, Analyses));
+  return Plans;
+}
+
+static void rewrite(ArrayRef<Function *> Functions, ArrayRef<Plan> Plans,
+                    bool Optimize, FunctionAnalysisManager &Analyses) {
+  std::vector<FunctionProbes> Optimized;
+  for (auto [F, Chosen] : zip_equal(Functions, Plans)) {
+    emitHookCalls(*F, Chosen);
+    forgetCallEffects(*F, Analyses.getResult<TargetLibraryAnalysis>(*F));
+    std::vector<Probe> Probes = placeProbes(*F, Chosen);
+    if (Probes.empty())
+      continue;
+    if (Optimize && !F->hasOptNone())
+      Optimized.push_back({F, std::move(Probes)});
+    else
+      emitPlainCalls(*F, Probes);
+  }
+  chooseInlineProbes(Optimized, Analyses);
+  for (auto &[F, Probes] : Optimized)
+    weaveProbes(*F, Probes, Analyses);
 }
 
 /// Under -fsanitize=thread, ThreadSanitizer's passes run next. This leaves them
@@ -95,23 +133,8 @@ PreservedAnalyses InstrumentPass::run(Module &M,
     FunctionAnalyses.invalidate(*F, PreservedAnalyses::none());
   }
 
-  // Every choice is made before any check is added, since a check lets its
-  // pointer escape and looks like synchronization.
-  bool KeepAll = sys::Process::GetEnv("RACEWINDOW_ALL_ACCESSES") == "1";
-  Privacy Private;
-  Synchronization Sync(M);
-  std::vector<Plan> Plans;
-  Plans.reserve(Functions.size());
-  for (Function *F : Functions)
-    Plans.push_back(chooseChecks(*F, Optimize && !F->hasOptNone() && !KeepAll,
-                                 Private, Sync, FunctionAnalyses));
-
-  for (auto [F, Chosen] : zip(Functions, Plans)) {
-    emitHookCalls(*F, Chosen);
-    forgetCallEffects(*F,
-                      FunctionAnalyses.getResult<TargetLibraryAnalysis>(*F));
-    emitProbes(*F, Chosen, Optimize && !F->hasOptNone(), FunctionAnalyses);
-  }
+  rewrite(Functions, choose(M, Functions, Optimize, FunctionAnalyses), Optimize,
+          FunctionAnalyses);
   if (!Functions.empty())
     addAttachment(M);
   disarmThreadSanitizer(M);

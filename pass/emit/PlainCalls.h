@@ -7,7 +7,7 @@
 
 namespace racewindow {
 
-/// The Enter probe is the first, and each site has one member.
+/// Each site must have one member.
 void emitPlainCalls(llvm::Function &F, llvm::ArrayRef<Probe> Probes);
 
 } // namespace racewindow

@@ -5,13 +5,13 @@
 
 #include "emit/Probe.h"
 
-#include "llvm/Analysis/BlockFrequencyInfo.h"
+#include "llvm/IR/PassManager.h"
 
 namespace racewindow {
 
-void chooseInlineProbes(const llvm::Function &F,
-                        llvm::MutableArrayRef<Probe> Probes,
-                        const llvm::BlockFrequencyInfo &Frequencies);
+/// Takes all the optimized functions of a module, for they share one budget.
+void chooseInlineProbes(llvm::MutableArrayRef<FunctionProbes> Functions,
+                        llvm::FunctionAnalysisManager &Analyses);
 
 } // namespace racewindow
 

@@ -16,6 +16,12 @@ struct Probe {
   bool IsInline = false;
 };
 
+/// The Enter probe is the first. Probes at one place run in this order.
+struct FunctionProbes {
+  llvm::Function *F;
+  std::vector<Probe> Probes;
+};
+
 } // namespace racewindow
 
 #endif

@@ -1,7 +1,5 @@
 #include "emit/Probes.h"
 
-#include "emit/PlainCalls.h"
-#include "emit/Policy.h"
 #include "emit/Weaver.h"
 
 #include "llvm/IR/InstIterator.h"
@@ -62,20 +60,16 @@ static void makeRoomForProbes(Function &F) {
   F.addFnAttr(Attribute::NoInline);
 }
 
-void emitProbes(Function &F, const Plan &Chosen, bool Optimize,
-                FunctionAnalysisManager &Analyses) {
+std::vector<Probe> placeProbes(Function &F, const Plan &Chosen) {
   if (Chosen.Sites.empty() && none_of(instructions(F), mayUseLog))
-    return;
+    return {};
   makeRoomForProbes(F);
   std::vector<Probe> Probes = {
       {Probe::Kind::Enter, &*F.front().getFirstNonPHIOrDbgOrAlloca()}};
   listLandings(F, Probes);
   listChecks(F, Chosen, Probes);
   listExits(F, Probes);
-  if (!Optimize)
-    return emitPlainCalls(F, Probes);
-  chooseInlineProbes(F, Probes, Analyses.getResult<BlockFrequencyAnalysis>(F));
-  weaveProbes(F, Probes, Analyses);
+  return Probes;
 }
 
 } // namespace racewindow

@@ -2,15 +2,13 @@
 #ifndef RACEWINDOW_PASS_EMIT_PROBES_H
 #define RACEWINDOW_PASS_EMIT_PROBES_H
 
-#include "choose/Plan.h"
-
-#include "llvm/IR/PassManager.h"
+#include "emit/Probe.h"
 
 namespace racewindow {
 
-/// Comes after every call has been added. Leaves the control flow alone.
-void emitProbes(llvm::Function &F, const Plan &Chosen, bool Optimize,
-                llvm::FunctionAnalysisManager &Analyses);
+/// Comes after every call has been added. Returns none for a function that
+/// needs no frame, and prepares any other to take them.
+std::vector<Probe> placeProbes(llvm::Function &F, const Plan &Chosen);
 
 } // namespace racewindow
 

@@ -8,7 +8,7 @@
 
 namespace racewindow {
 
-/// The Enter probe is the first. Probes at one place keep their order.
+/// Leaves the control flow alone.
 void weaveProbes(llvm::Function &F, llvm::ArrayRef<Probe> Probes,
                  llvm::FunctionAnalysisManager &Analyses);
 

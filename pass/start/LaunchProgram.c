@@ -10,10 +10,14 @@
 #include <stddef.h>
 #include <sys/syscall.h>
 
-// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
+#define WEAK __attribute__((weak))
+typedef const char *Defaults(void);
+
 extern void *__libc_stack_end;
-extern long __racewindow_attach(unsigned Version) __attribute__((weak));
-// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
+extern long __racewindow_attach(unsigned Version) WEAK;
+extern Defaults __tsan_default_options WEAK, __tsan_default_suppressions WEAK;
+extern Defaults *__racewindow_default_options WEAK;
+extern Defaults *__racewindow_default_suppressions WEAK;
 
 /// The pass supplies it.
 extern const char RuntimePath[];
@@ -138,9 +142,13 @@ static void restart(char **Arguments, char **Environment, size_t Count) {
   stop("cannot restart the program with ");
 }
 
+static void handOver(Defaults **To, Defaults *Own) {
+  if (To && Own)
+    *To = Own;
+}
+
 /// Exported, for an instrumented library's constructor may run before ours.
-// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
-__attribute__((weak)) void __racewindow_launch(void) {
+WEAK void __racewindow_launch(void) {
   const long *ArgumentCount = __libc_stack_end;
   char **Arguments = (char **)(ArgumentCount + 1);
   char **Environment = Arguments + *ArgumentCount + 1;
@@ -155,4 +163,6 @@ __attribute__((weak)) void __racewindow_launch(void) {
     restart(Arguments, Environment, Count);
   else if (IsRestarted)
     undoRestart(Environment + Count - 2);
+  handOver(&__racewindow_default_options, __tsan_default_options);
+  handOver(&__racewindow_default_suppressions, __tsan_default_suppressions);
 }

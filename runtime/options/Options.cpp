@@ -7,6 +7,13 @@
 
 RW_EXPORT [[gnu::weak]] const char *__tsan_default_options();
 
+// An executable that was linked without the runtime does not export the
+// function, so its launcher stores it here.
+extern "C" {
+[[gnu::visibility("default")]] auto *__racewindow_default_options =
+    __tsan_default_options;
+}
+
 namespace racewindow {
 
 constinit Options LoadedOptions;
@@ -35,8 +42,8 @@ void loadOptions(char **Environment) {
   for (; Environment && *Environment; ++Environment)
     InitialEnvironment->push(*Environment);
 
-  if (__tsan_default_options)
-    applyFrom("__tsan_default_options", __tsan_default_options(),
+  if (__racewindow_default_options)
+    applyFrom("__tsan_default_options", __racewindow_default_options(),
               UnknownKeys::Ignore);
   applyFrom("TSAN_OPTIONS", initialVariable("TSAN_OPTIONS"),
             UnknownKeys::Ignore);

@@ -11,6 +11,12 @@
 
 RW_EXPORT [[gnu::weak]] const char *__tsan_default_suppressions();
 
+// Like __racewindow_default_options.
+extern "C" {
+[[gnu::visibility("default")]] auto *__racewindow_default_suppressions =
+    __tsan_default_suppressions;
+}
+
 namespace racewindow {
 namespace {
 
@@ -91,8 +97,8 @@ bool matchesStack(const Suppression &Entry, Type Wanted,
 void loadSuppressions() {
   if (options().Suppressions)
     addFromFile(options().Suppressions);
-  if (__tsan_default_suppressions)
-    if (const char *Lines = __tsan_default_suppressions())
+  if (__racewindow_default_suppressions)
+    if (const char *Lines = __racewindow_default_suppressions())
       addFrom("__tsan_default_suppressions", Lines);
 }
 

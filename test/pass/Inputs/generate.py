@@ -101,9 +101,11 @@ def main() -> None:
     print(PRELUDE)
     calls = []
     for number in range(int(sys.argv[2])):
-        alias = chance.choice(["", "restrict"])
+        function = Function(chance)
+        # With restrict, the optimizer may rightly move an access across a barrier.
+        alias = "" if function.barriers else chance.choice(["", "restrict"])
         print(f"__attribute__((noinline)) long f{number}(u8 *{alias} P, u8 *Q, long N, long Bits) {{")
-        print(f"unsigned long Sum = Bits; {Function(chance).block([], 3)} return Sum; }}")
+        print(f"unsigned long Sum = Bits; {function.block([], 3)} return Sum; }}")
         for count in [0, 1, chance.randint(2, 11), 12]:
             bits = chance.getrandbits(13)
             calls.append(f"Result = f{number}(Arena + One - 1, Arena + 256 * One, {count} * One, {bits} * One);")

@@ -1,0 +1,7 @@
+#ifndef ATTRIBUTE
+#define ATTRIBUTE
+#endif
+
+int Shared;
+
+ATTRIBUTE void touch(void) { ++Shared; }
