@@ -13,6 +13,9 @@ constexpr size_t MostFramesShown = 100;
 /// For people. Ends with the SUMMARY line.
 void formatText(Text &Out, const Finding &Found, bool UseColor);
 
+/// The frames alone, as in a report.
+void formatStack(Text &Out, StackId Stack);
+
 /// One line, as docs/reports.md specifies.
 void formatJson(Text &Out, const Finding &Found,
                 std::span<const ScheduleStep> Steps);

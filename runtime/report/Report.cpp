@@ -10,6 +10,8 @@
 #include "report/Symbols.h"
 #include "support/HashMap.h"
 
+RW_EXPORT [[gnu::weak]] int __tsan_on_finalize(int HasFailed);
+
 namespace racewindow {
 
 constinit ReportHooks Hooks{};
@@ -198,8 +200,11 @@ int exitStatus(int ProgramStatus) {
   if (options().PrintSuppressions)
     printSuppressionHits();
   stopSymbolizer();
-  if (!Count || CountingProcess != rawSyscall(SYS_getpid))
+  const bool HasFound = Count && CountingProcess == rawSyscall(SYS_getpid);
+  if (!(__tsan_on_finalize ? __tsan_on_finalize(HasFound) : HasFound))
     return ProgramStatus;
+  if (Hooks.BeforeFailure)
+    std::exchange(Hooks.BeforeFailure, nullptr)();
   if (options().AbortOnError)
     abortProcess();
   return options().ExitCode ? options().ExitCode : ProgramStatus;

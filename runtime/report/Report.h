@@ -47,6 +47,9 @@ struct ReportHooks {
 
   /// The last chance to report, as the process exits.
   void (*BeforeExit)();
+
+  /// The program's own, for when a finding decides how the process ends.
+  void (*BeforeFailure)();
 };
 
 [[gnu::visibility("hidden")]] extern ReportHooks Hooks;

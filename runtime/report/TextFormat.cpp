@@ -26,11 +26,11 @@ public:
   Printer(Text &Out, bool UseColor) : Out(Out), UseColor(UseColor) {}
 
   void print(const Finding &Found);
+  void printStack(const ResolvedStack &Stack, bool WithSource);
 
 private:
   void endLine(std::string_view Style);
   void endHeading(std::string_view Style, StackId Stack, bool WithSource);
-  void printStack(const ResolvedStack &Stack, bool WithSource);
   void printFrame(size_t Index, const Frame &Place);
   void printSource(const Frame &Place);
 
@@ -165,6 +165,10 @@ void Printer::print(const Finding &Found) {
 }
 
 } // namespace
+
+void formatStack(Text &Out, StackId Stack) {
+  Printer(Out, false).printStack(resolveStack(Stack), false);
+}
 
 void formatText(Text &Out, const Finding &Found, bool UseColor) {
   Printer(Out, UseColor).print(Found);

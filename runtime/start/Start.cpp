@@ -19,10 +19,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-extern "C" {
-extern void *__libc_stack_end;
-[[gnu::weak, gnu::visibility("default")]] void __tsan_on_initialize();
-}
+extern "C" void *__libc_stack_end;
+RW_EXPORT [[gnu::weak]] void __tsan_on_initialize();
 
 namespace racewindow {
 namespace {

@@ -10,6 +10,8 @@
 // RUN: %exits 66 %t customInversion 2>&1 | FileCheck %s --check-prefix=ORDER
 // RUN: %exits 66 %t customDeadlock 2>&1 | FileCheck %s --check-prefix=DEADLOCK
 // RUN: %exits 66 %t heldWhereForbidden 2>&1 | FileCheck %s --check-prefix=HELD
+// RUN: %exits 66 %t hooks 2>&1 | FileCheck %s --check-prefix=HOOKS
+// RUN: %t forgiven 2>&1 | FileCheck %s
 // CHECK: data race on 'Data'
 #include "Inputs/scenario.h"
 
@@ -141,3 +143,22 @@ QUIET(allLevelsAtOnce) {
 
 // HELD: mutex misuse on {{.*}}: a mutex is held where none may be
 SCENARIO(heldWhereForbidden) { lock(0, 0), __tsan_check_no_mutexes_held(); }
+
+int IsInitialized, Forgives;
+
+void __tsan_on_initialize(void) { IsInitialized = 1; }
+int __tsan_on_finalize(int HasFailed) { return HasFailed && !Forgives; }
+static void onDeath(void) { fputs("last words\n", stderr); }
+
+SCENARIO(forgiven) { Forgives = 1, otherAddress(); }
+
+SCENARIO(hooks) {
+  assert(IsInitialized);
+  __sanitizer_set_death_callback(onDeath);
+  // HOOKS: #0 hooks {{.*}}annotations.c:[[@LINE+2]]
+  // HOOKS-NEXT: #1 main
+  __sanitizer_print_stack_trace();
+  // HOOKS: SUMMARY
+  // HOOKS: last words
+  otherAddress();
+}

@@ -6,10 +6,9 @@
 // RUN: %exits 66 %t spinLocks 2>&1 | FileCheck %s
 // RUN: %exits 66 %t upgrade 2>&1 | FileCheck %s
 // RUN: %exits 66 %t behindReader 2>&1 | FileCheck %s
-// RUN: %exits 66 %t joinUnderLock 2>&1 | FileCheck %s
-// --check-prefixes=CHECK,JOIN RUN: %exits 66 %t joinOfWaiter 2>&1 | FileCheck
-// %s --check-prefixes=CHECK,WAIT RUN: %exits 66 %t insideOnce 2>&1 | FileCheck
-// %s --check-prefixes=CHECK,ONCE
+// RUN: %exits 66 %t joinUnderLock 2>&1 | FileCheck %s --check-prefixes=CHECK,JOIN
+// RUN: %exits 66 %t joinOfWaiter 2>&1 | FileCheck %s --check-prefixes=CHECK,WAIT
+// RUN: %exits 66 %t insideOnce 2>&1 | FileCheck %s --check-prefixes=CHECK,ONCE
 #include "Inputs/scenario.h"
 
 #include <sys/mman.h>

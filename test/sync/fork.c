@@ -1,7 +1,9 @@
-// A copy of the process works and is checked, whatever other threads were
-// doing. RUN: %rwcc -g -O1 %s -o %t RUN: %t 2>&1 | count 0 RUN: %t raceInChild
-// 2>&1 | FileCheck %s RUN: %exits 66 %t raceAfterVfork 2>&1 | FileCheck %s
-// --check-prefixes=CHECK,VFORK CHECK: data race on 'Data'
+// A copy of the process works and is checked, whatever other threads do.
+// RUN: %rwcc -g -O1 %s -o %t
+// RUN: %t 2>&1 | count 0
+// RUN: %t raceInChild 2>&1 | FileCheck %s
+// RUN: %exits 66 %t raceAfterVfork 2>&1 | FileCheck %s --check-prefixes=CHECK,VFORK
+// CHECK: data race on 'Data'
 #include "Inputs/scenario.h"
 
 #include <sys/syscall.h>

@@ -2,9 +2,9 @@
 // RUN: %rwcxx -std=c++20 -g -O1 %s -o %t
 // RUN: %t 2>&1 | count 0
 // RUN: %exits 66 %t notifyAfterUnlock 2>&1 | FileCheck %s --check-prefix=NOTIFY
-// RUN: %exits 66 %t recursiveInitialization 2>&1 | FileCheck %s
-// --check-prefix=RECURSIVE RUN: %rwcxx -std=c++20 -O0 -static-libstdc++ %s -o
-// %t.static RUN: %t.static 2>&1 | count 0
+// RUN: %exits 66 %t recursiveInitialization 2>&1 | FileCheck %s --check-prefix=RECURSIVE
+// RUN: %rwcxx -std=c++20 -O0 -static-libstdc++ %s -o %t.static
+// RUN: %t.static 2>&1 | count 0
 #include "Inputs/scenario.h"
 
 #include <barrier>

@@ -9,11 +9,10 @@
 // RUN: %exits 66 %t retakenAfterWait 2>&1 | FileCheck %s
 // RUN: %exits 66 %t deepInside 2>&1 | FileCheck %s
 // RUN: %exits 66 %t afterManyShortLivedLocks 2>&1 | FileCheck %s
-// RUN: env RACEWINDOW_OPTIONS=lock_order=strict %exits 66 %t oneThread 2>&1 |
-// FileCheck %s RUN: env RACEWINDOW_OPTIONS=lock_order=strict %exits 66 %t
-// behindGate 2>&1 | FileCheck %s RUN: env RACEWINDOW_OPTIONS=lock_order=strict
-// %t reusedAddresses 2>&1 | count 0 RUN: env TSAN_OPTIONS=detect_deadlocks=0 %t
-// twoThreads 2>&1 | count 0
+// RUN: env RACEWINDOW_OPTIONS=lock_order=strict %exits 66 %t oneThread 2>&1 | FileCheck %s
+// RUN: env RACEWINDOW_OPTIONS=lock_order=strict %exits 66 %t behindGate 2>&1 | FileCheck %s
+// RUN: env RACEWINDOW_OPTIONS=lock_order=strict %t reusedAddresses 2>&1 | count 0
+// RUN: env TSAN_OPTIONS=detect_deadlocks=0 %t twoThreads 2>&1 | count 0
 #include "Inputs/scenario.h"
 
 #include <condition_variable>

@@ -3,13 +3,12 @@
 // RUN: %t 2>&1 | count 0
 // RUN: %exits 66 %t unlockTwice 2>&1 | FileCheck %s --check-prefix=FREE
 // RUN: %exits 66 %t waitUnlocked 2>&1 | FileCheck %s --check-prefix=FREE
-// RUN: %exits 66 %t unlockForAnother 2>&1 | FileCheck %s --check-prefix=OTHER
-// --implicit-check-not=SUMMARY RUN: %exits 66 %t destroyLocked 2>&1 | FileCheck
-// %s --check-prefix=LOCKED --implicit-check-not=SUMMARY RUN: env
-// TSAN_OPTIONS=report_destroy_locked=0 %t destroyLocked 2>&1 | count 0 RUN:
-// %exits 66 %t lockDestroyed 2>&1 | FileCheck %s --check-prefix=GONE RUN:
-// %exits 66 %t destroyDuringUnlock 2>&1 | FileCheck %s --check-prefix=RACE RUN:
-// %exits 66 %t lockDuringInitialization 2>&1 | FileCheck %s --check-prefix=RACE
+// RUN: %exits 66 %t unlockForAnother 2>&1 | FileCheck %s --check-prefix=OTHER --implicit-check-not=SUMMARY
+// RUN: %exits 66 %t destroyLocked 2>&1 | FileCheck %s --check-prefix=LOCKED --implicit-check-not=SUMMARY
+// RUN: env TSAN_OPTIONS=report_destroy_locked=0 %t destroyLocked 2>&1 | count 0
+// RUN: %exits 66 %t lockDestroyed 2>&1 | FileCheck %s --check-prefix=GONE
+// RUN: %exits 66 %t destroyDuringUnlock 2>&1 | FileCheck %s --check-prefix=RACE
+// RUN: %exits 66 %t lockDuringInitialization 2>&1 | FileCheck %s --check-prefix=RACE
 #include "Inputs/scenario.h"
 
 pthread_mutex_t Mutex = PTHREAD_MUTEX_INITIALIZER;

@@ -1,9 +1,9 @@
 // Handlers run as they would natively, are checked, and may synchronize.
-// RUN: %rwcc -g -O1 %s -o %t
+// RUN: %rwcc -g -O1 -Wno-deprecated-declarations %s -o %t
 // RUN: %t 2>&1 | count 0
-// RUN: %exits 66 %t raceInHandler 2>&1 | FileCheck %s
-// --check-prefixes=CHECK,HANDLER RUN: %exits 66 %t raceAfterJumps 2>&1 |
-// FileCheck %s RUN: %exits 66 %t raceAfterFaultInAtomic 2>&1 | FileCheck %s
+// RUN: %exits 66 %t raceInHandler 2>&1 | FileCheck %s --check-prefixes=CHECK,HANDLER
+// RUN: %exits 66 %t raceAfterJumps 2>&1 | FileCheck %s
+// RUN: %exits 66 %t raceAfterFaultInAtomic 2>&1 | FileCheck %s
 // CHECK: data race on 'Data'
 #include "Inputs/scenario.h"
 
@@ -36,6 +36,9 @@ QUIET(actionsReadBackAsSet) {
   assert(signal(SIGUSR1, SIG_IGN) == count);
   assert(signal(SIGKILL, count) == SIG_ERR && errno == EINVAL);
   assert(signal(1000, count) == SIG_ERR);
+  assert(sigset(SIGUSR1, count) == SIG_IGN && sigset(SIGUSR1, count) == count);
+  raise(SIGUSR1);
+  assert(Handled == 2);
 }
 
 static char SignalStack[1 << 17];

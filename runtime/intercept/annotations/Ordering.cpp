@@ -4,8 +4,6 @@
 #include "detect/Access.h"
 #include "intercept/annotations/Annotation.h"
 
-#include <string_view>
-
 namespace racewindow {
 namespace {
 
@@ -128,13 +126,6 @@ RW_DEFINE_SYMBOL(void, __tsan_external_write, const void *Object, Pc Caller) {
 }
 RW_DEFINE_SYMBOL(const void *, __tsan_external_register_tag, const char *Type) {
   return Type;
-}
-
-// These let code ask which tool it runs under.
-RW_DEFINE_SYMBOL(int, RunningOnValgrind) { return 0; }
-RW_DEFINE_SYMBOL(double, ValgrindSlowdown) { return 10; }
-RW_DEFINE_SYMBOL(const char *, ThreadSanitizerQuery, const char *Question) {
-  return std::string_view(Question) == "pure_happens_before" ? "1" : "0";
 }
 
 // Hints about memory use and wording, and hints for lockset detectors, which

@@ -187,6 +187,18 @@ sighandler_t changeHandler(int Signal, sighandler_t Function, unsigned Flags) {
   return changeAction(Signal, &Both, &Both) ? SIG_ERR : Both.sa_handler;
 }
 
+/// For the obsolete sigset, which also changes the mask.
+void installThroughLibc(Call &C, int Signal) {
+  SignalAction Before{};
+  SignalAction After{};
+  if (changeAction(Signal, nullptr, &Before))
+    return;
+  if (C.run() == reinterpret_cast<Word>(onSignal))
+    C.answer(Before.sa_handler);
+  changeAction(Signal, nullptr, &After);
+  changeAction(Signal, &After, nullptr);
+}
+
 void setInterrupting(Call & /*C*/, int Signal, int Interrupts) {
   if (isSignal(Signal) && Interrupts)
     __atomic_or_fetch(&Interrupting, signalBit(Signal), __ATOMIC_RELAXED);
@@ -268,6 +280,7 @@ RW_INTERCEPTOR_ALIAS(bsd_signal, signal);
 RW_INTERCEPTOR_ALIAS(ssignal, signal);
 RW_INTERCEPTOR_ALIAS(sysv_signal, __sysv_signal);
 
+RW_MODEL(sigset, installThroughLibc)
 RW_MODEL(siginterrupt, setInterrupting)
 RW_MODEL(kill, send)
 RW_MODEL(sigqueue, send)
