@@ -2,7 +2,7 @@
 // With more than four threads, libomp reduces inside a barrier.
 // REQUIRES: openmp
 // RUN: %rwcc -g -O1 -fopenmp -fopenmp-version=51 %s -o %t
-// RUN: env OMP_NUM_THREADS=2 %t 2>&1 | count 0
+// RUN: env OMP_NUM_THREADS=3 %t 2>&1 | count 0
 // RUN: env OMP_NUM_THREADS=5 %t worksharing 2>&1 | count 0
 // RUN: %exits 66 %t races 2>&1 | FileCheck %s --implicit-check-not=SUMMARY
 // RUN: %exits 66 %t deadlock 2>&1 | FileCheck %s --check-prefix=DEADLOCK
@@ -89,7 +89,7 @@ static int fibonacci(int N) {
   if (N < 2)
     return N;
   int A, B;
-#pragma omp task shared(A) untied
+#pragma omp task shared(A)
   A = fibonacci(N - 1);
 #pragma omp task shared(B) if (N % 3)
   B = fibonacci(N - 2);
@@ -110,9 +110,12 @@ static void tasks(void) {
     assert(Sum == 79);
 #pragma omp taskgroup
     for (int I = 0; I < Size; ++I) {
+#pragma omp task untied
+      {
+        Cells[I] = 1;
 #pragma omp task
-#pragma omp task
-      Cells[I] = 0;
+        Cells[I] = 0;
+      }
     }
     assert(!Cells[Size - 1]);
   }
