@@ -6,7 +6,7 @@ function(add_missing_suite name what)
 endfunction()
 
 find_package(Python3 QUIET COMPONENTS Interpreter)
-find_file(RACEWINDOW_LIT NAMES lit lit.py NO_DEFAULT_PATH
+find_file(RACEWINDOW_LIT NAMES lit.py lit NO_DEFAULT_PATH
   PATHS ${LLVM_TOOLS_BINARY_DIR} ${LLVM_TOOLS_BINARY_DIR}/../build/utils/lit)
 if(Python3_FOUND AND RACEWINDOW_LIT)
   configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)

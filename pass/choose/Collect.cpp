@@ -5,7 +5,7 @@
 #include "choose/Pieces.h"
 
 #include "llvm/IR/IRBuilder.h"
-#include "llvm/IR/InstVisitor.h"
+#include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
 
@@ -23,12 +23,30 @@ static bool isVptrStore(const StoreInst &Store) {
 
 namespace {
 
-class Collector : public InstVisitor<Collector> {
+class Collector {
 public:
   Collector(Function &F, Privacy &Private, Plan &Chosen)
       : Layout(F.getDataLayout()), Private(Private), Chosen(Chosen) {}
 
-  void visitLoadInst(LoadInst &Load) {
+  void visit(Instruction &I) {
+    if (auto *Load = dyn_cast<LoadInst>(&I))
+      visitLoad(*Load);
+    else if (auto *Store = dyn_cast<StoreInst>(&I))
+      visitStore(*Store);
+    else if (auto *Select = dyn_cast<SelectInst>(&I))
+      addPieces(I, selectedPiecesOf(*Select));
+    else if (auto *Transfer = dyn_cast<MemIntrinsic>(&I))
+      visitTransfer(*Transfer);
+    else if (auto *Intrinsic = dyn_cast<IntrinsicInst>(&I))
+      addPieces(I, piecesOf(*Intrinsic));
+    else if (auto *Call = dyn_cast<CallBase>(&I))
+      visitCall(*Call);
+  }
+
+  std::vector<Access> take() { return std::move(Accesses); }
+
+private:
+  void visitLoad(LoadInst &Load) {
     if (Load.isAtomic() || isSpeculatedForSelect(Load))
       return;
     if (auto Pieces = usedPiecesOf(Load))
@@ -37,15 +55,7 @@ public:
       add(Load, Load.getPointerOperand(), sizeOf(Load.getType()), false);
   }
 
-  void visitSelectInst(SelectInst &Select) {
-    addPieces(Select, selectedPiecesOf(Select));
-  }
-
-  void visitIntrinsicInst(IntrinsicInst &Call) {
-    addPieces(Call, piecesOf(Call));
-  }
-
-  void visitStoreInst(StoreInst &Store) {
+  void visitStore(StoreInst &Store) {
     Value *Pointer = Store.getPointerOperand();
     if (Store.isAtomic() || !Private.needsCheck(Pointer, true))
       return;
@@ -55,7 +65,7 @@ public:
       add(Store, Pointer, sizeOf(Store.getValueOperand()->getType()), true);
   }
 
-  void visitMemIntrinsic(MemIntrinsic &Transfer) {
+  void visitTransfer(MemIntrinsic &Transfer) {
     auto *Copy = dyn_cast<MemTransferInst>(&Transfer);
     if (isExpandedInPlace(Transfer)) {
       uint64_t Size = cast<ConstantInt>(Transfer.getLength())->getZExtValue();
@@ -69,16 +79,13 @@ public:
     }
   }
 
-  void visitCallBase(CallBase &Call) {
+  void visitCall(CallBase &Call) {
     for (unsigned Index = 0; Index < Call.arg_size(); ++Index)
       if (Call.isByValArgument(Index))
         add(Call, Call.getArgOperand(Index),
             sizeOf(Call.getParamByValType(Index)), false);
   }
 
-  std::vector<Access> take() { return std::move(Accesses); }
-
-private:
   uint64_t sizeOf(Type *Accessed) const {
     return Layout.getTypeStoreSize(Accessed).getFixedValue();
   }
@@ -136,10 +143,9 @@ private:
 std::vector<Access> collectAccesses(Function &F, Privacy &Private,
                                     Plan &Chosen) {
   Collector Found(F, Private, Chosen);
-  for (BasicBlock &Block : F)
-    for (Instruction &I : Block)
-      if (!I.hasMetadata(LLVMContext::MD_nosanitize))
-        Found.visit(I);
+  for (Instruction &I : instructions(F))
+    if (!I.hasMetadata(LLVMContext::MD_nosanitize))
+      Found.visit(I);
   return Found.take();
 }
 

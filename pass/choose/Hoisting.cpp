@@ -100,6 +100,12 @@ private:
         !Expander.isSafeToExpandAt(Repeats, Before) ||
         !Paths.runsUndisturbed(L))
       return false;
+    // A hook costs as much as this many inline checks.
+    constexpr unsigned BreakEvenTrips = 3;
+    unsigned MaxTrips = Evolution.getSmallConstantMaxTripCount(&L);
+    if (MaxTrips != 0 && MaxTrips <= BreakEvenTrips &&
+        !isa<SCEVConstant>(Repeats))
+      return false;
     Repeats = Evolution.getNoopOrZeroExtend(
         Repeats, Type::getInt64Ty(Before->getContext()));
     return true;

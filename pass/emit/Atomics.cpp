@@ -5,6 +5,7 @@
 #include "emit/Hook.h"
 #include "emit/LockedAssembly.h"
 
+#include "llvm/ADT/StringSwitch.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/LowerAtomic.h"
 
@@ -180,15 +181,30 @@ static Value *lowerAtomic(Instruction &I) {
   return lowerFence(cast<FenceInst>(I));
 }
 
+static void redirectGuardCall(CallBase &Call) {
+  const Function *Callee = Call.getCalledFunction();
+  auto Replacement =
+      StringSwitch<std::optional<Hook>>(Callee ? Callee->getName() : "")
+          .Case("__cxa_guard_acquire", Hook::guard_acquire)
+          .Case("__cxa_guard_release", Hook::guard_release)
+          .Case("__cxa_guard_abort", Hook::guard_abort)
+          .Default(std::nullopt);
+  if (Replacement)
+    Call.setCalledOperand(declareHook(*Call.getModule(), *Replacement));
+}
+
 void lowerAtomics(Function &F) {
   SmallVector<Instruction *> Atomics;
   for (Instruction &I : instructions(F)) {
     if (I.hasMetadata(LLVMContext::MD_nosanitize))
       continue;
+    auto *Call = dyn_cast<CallBase>(&I);
     if (I.isAtomic())
       Atomics.push_back(&I);
-    else if (auto *Call = dyn_cast<CallBase>(&I); Call && Call->isInlineAsm())
+    else if (Call && Call->isInlineAsm())
       announceLockedAssembly(*Call);
+    else if (Call)
+      redirectGuardCall(*Call);
   }
   for (Instruction *I : Atomics) {
     if (Value *Replacement = lowerAtomic(*I)) {

@@ -1,4 +1,5 @@
-// Hands atomic operations, fences and locked assembly to the runtime.
+// Hands atomic operations, fences, locked assembly and the guards of static
+// variables to the runtime.
 #ifndef RACEWINDOW_PASS_EMIT_ATOMICS_H
 #define RACEWINDOW_PASS_EMIT_ATOMICS_H
 

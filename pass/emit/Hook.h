@@ -7,6 +7,7 @@
 namespace racewindow {
 
 enum class Hook : uint8_t {
+// NOLINTNEXTLINE(readability-identifier-naming): the names are the symbols'.
 #define RW_HOOK(Result, Name, Parameters) Name,
 #include "abi/Hooks.def"
 };

@@ -96,4 +96,8 @@ RW_DEFINE_SYMBOL(void, __cxa_guard_abort, uint32_t *Word) {
   finish(Word, Fresh, RW_CALLER_PC());
 }
 
+RW_INTERCEPTOR_ALIAS(__racewindow_guard_acquire, __cxa_guard_acquire);
+RW_INTERCEPTOR_ALIAS(__racewindow_guard_release, __cxa_guard_release);
+RW_INTERCEPTOR_ALIAS(__racewindow_guard_abort, __cxa_guard_abort);
+
 } // namespace racewindow
