@@ -25,80 +25,86 @@ RW_INLINE void check(Thread &T, const AtomicOperation &Op, AccessKind Kind) {
     checkSlowly(T, Op.Site, Op.At, Op.Info.Size, Kind, Origin::Atomic);
 }
 
-RW_INLINE SyncObject *findOverlapping(const AtomicOperation &Op) {
-  return findInGranule(Op.At, [&](const SyncObject &Each) {
-    return overlaps(Each, Op.At, Op.Info.Size);
-  });
+/// Learns from a clock that the thread knows but for one entry, and returns
+/// false for any other. A relaxed read leaves it for a later acquire fence.
+RW_INLINE bool readAtAGlance(Thread &T, SyncClock::Glance Seen, Order Is) {
+  const SlotId From = Seen.Last.slot();
+  if (T.Clock.coversQuickly(Seen.Last))
+    return true;
+  const Time Known =
+      std::max(T.Clock[From], acquires(Is) ? 0 : T.Observed[From]);
+  if (Known >= Seen.Last.time() || T.IgnoredSync)
+    return true;
+  if (Known < Seen.Unchanged)
+    return false;
+  const RuntimeScope Scope;
+  if (acquires(Is))
+    learn(T, Seen.Last);
+  else
+    T.Observed.set(From, Seen.Last.time());
+  return true;
 }
 
-RW_INLINE bool teachesNothing(const Thread &T, const SyncClock &Clock,
-                              Order Is) {
-  return Clock.isKnownTo(T.Clock) ||
-         (!acquires(Is) && Clock.isKnownTo(T.Observed));
-}
-
-/// A relaxed read leaves the clock for a later acquire fence.
 RW_INLINE void readFrom(Thread &T, const SyncClock &Clock, Order Is) {
   if (acquires(Is))
     Clock.acquire(T);
-  else if (!T.IgnoredSync && !teachesNothing(T, Clock, Is))
-    T.Observed.join(Clock.clock());
+  else if (!readAtAGlance(T, Clock.glance(), Is))
+    Clock.addTo(T.Observed);
 }
 
-/// Each of the objects that an access of another size overlaps may be the one
-/// that it reads from.
-[[gnu::noinline]] void readFromOverlapping(Thread &T, const AtomicOperation &Op,
+/// Each of the objects that an access overlaps may be the one that it reads
+/// from.
+[[gnu::noinline]] void readFromOverlapping(Thread &T, Address At, size_t Size,
                                            Order Is) {
-  const Address Granule = Op.At & ~Address{SyncGranule - 1};
-  for (Address At = Granule; At < Granule + SyncGranule; ++At) {
-    SyncObject *Other = findSync(At);
-    if (Other && overlaps(*Other, Op.At, Op.Info.Size)) {
-      const Guard Hold(*Other);
-      readFrom(T, Other->Clock, Is);
+  const Address First = At & ~Address{LargestAtomic - 1};
+  for (Address Each = First; Each < First + LargestAtomic; ++Each) {
+    const SyncEntry Other = findEntryAt(Each);
+    if (Other && Other.overlaps(At, Size)) {
+      const Guard Hold(Other.object());
+      readFrom(T, Other.object().Clock, Is);
     }
   }
 }
 
-RW_INLINE bool isAlone(const SyncObject &Object, const AtomicOperation &Op) {
-  return !Object.OverlapsOthers && Object.At == Op.At &&
-         Object.Size >= Op.Info.Size;
-}
-
-/// The load, if there is no clock that the thread has yet to learn. Needs no
-/// RuntimeScope.
-RW_INLINE bool loadQuickly(const Thread &T, const AtomicOperation &Op,
+/// The load, unless it takes the object's lock. Needs no RuntimeScope.
+RW_INLINE bool loadQuickly(Thread &T, const AtomicOperation &Op,
                            __uint128_t &Found) {
   // An object exists before any value that it goes with is stored.
   Found = applyToMemory(Op);
-  const SyncObject *Object = findOverlapping(Op);
-  if (!Object)
+  const SyncEntry Entry = findOverlapping(Op.At, Op.Info.Size);
+  if (!Entry)
     return true;
-  const uint32_t Sequence = loadShared(Object->Sequence) & ~1U;
-  Found = applyToMemory(Op);
-  return teachesNothing(T, Object->Clock, Op.Info.OnSuccess) &&
-         isAlone(*Object, Op) && loadShared(Object->Sequence) == Sequence;
+  const SyncObject &Object = Entry.object();
+  for (unsigned Round = 0; Entry.isExactly(Op.At, Op.Info.Size);
+       backOff(Round++)) {
+    const uint32_t Sequence = loadShared(Object.Sequence) & ~1U;
+    Found = applyToMemory(Op);
+    const SyncClock::Glance Seen = Object.Clock.glance();
+    if (loadShared(Object.Sequence) == Sequence) [[likely]]
+      return readAtAGlance(T, Seen, Op.Info.OnSuccess);
+  }
+  return false;
 }
 
 __uint128_t load(Thread &T, const AtomicOperation &Op) {
   __uint128_t Found = applyToMemory(Op);
-  if (SyncObject *Object = findOverlapping(Op)) {
+  if (const SyncEntry Entry = findOverlapping(Op.At, Op.Info.Size)) {
     {
-      const Guard Hold(*Object);
+      const Guard Hold(Entry.object());
       Found = applyToMemory(Op);
-      readFrom(T, Object->Clock, Op.Info.OnSuccess);
+      readFrom(T, Entry.object().Clock, Op.Info.OnSuccess);
     }
-    if (!isAlone(*Object, Op)) [[unlikely]]
-      readFromOverlapping(T, Op, Op.Info.OnSuccess);
+    if (!Entry.isExactly(Op.At, Op.Info.Size)) [[unlikely]]
+      readFromOverlapping(T, Op.At, Op.Info.Size, Op.Info.OnSuccess);
   }
   check(T, Op, AccessKind::AtomicRead);
   return Found;
 }
 
 /// A store starts a release sequence, and an update continues one.
-RW_INLINE void writeTo(Thread &T, SyncObject &Object,
-                       const AtomicOperation &Op) {
-  SyncClock &Clock = Object.Clock;
-  const bool Starts = Op.Is == Type::Store && Op.Info.Size >= Object.Size;
+RW_INLINE void writeTo(Thread &T, SyncEntry Entry, const AtomicOperation &Op) {
+  SyncClock &Clock = Entry.object().Clock;
+  const bool Starts = Op.Is == Type::Store && Op.Info.Size >= Entry.size();
   if (releases(Op.Info.OnSuccess)) {
     if (Starts)
       Clock.releaseAlone(T);
@@ -113,9 +119,11 @@ RW_INLINE void writeTo(Thread &T, SyncObject &Object,
 
 RW_INLINE __uint128_t modify(Thread &T, const AtomicOperation &Op) {
   const bool HasClock = releases(Op.Info.OnSuccess) || !T.Fenced.empty();
-  SyncObject *Object = findOverlapping(Op);
-  if (Object ? !isAlone(*Object, Op) : HasClock) [[unlikely]]
-    Object = &syncAt(Op.At, Op.Info.Size);
+  // Other cores may have the variable and its object, so ask for both at once.
+  asm volatile("prefetchw %0" : : "m"(*pointerTo<char>(Op.At)));
+  SyncEntry Entry = findOverlapping(Op.At, Op.Info.Size);
+  if (Entry ? !Entry.isExactly(Op.At, Op.Info.Size) : HasClock) [[unlikely]]
+    Entry = entryAt(Op.At, Op.Info.Size);
   const bool Reads = Op.Is != Type::Store;
 
   __uint128_t Found = 0;
@@ -125,27 +133,27 @@ RW_INLINE __uint128_t modify(Thread &T, const AtomicOperation &Op) {
   const auto ReadOrder = [&] {
     return Succeeded() ? Op.Info.OnSuccess : Op.Info.OnFailure;
   };
-  if (!Object) {
+  if (!Entry) {
     Found = applyToMemory(Op);
     // The first release may have come just before the operation.
-    if (Reads && findOverlapping(Op)) [[unlikely]]
-      readFromOverlapping(T, Op, ReadOrder());
+    if (Reads && findOverlapping(Op.At, Op.Info.Size)) [[unlikely]]
+      readFromOverlapping(T, Op.At, Op.Info.Size, ReadOrder());
     check(T, Op,
           Succeeded() ? AccessKind::AtomicWrite : AccessKind::AtomicRead);
     return Found;
   }
 
-  if (Reads && Object->OverlapsOthers) [[unlikely]]
-    readFromOverlapping(T, Op, Op.Info.OnSuccess);
-  const Guard Hold(*Object);
+  if (Reads && Entry.overlapsOthers()) [[unlikely]]
+    readFromOverlapping(T, Op.At, Op.Info.Size, Op.Info.OnSuccess);
+  const Guard Hold(Entry.object());
   Found = applyToMemory(Op);
   if (Reads)
-    readFrom(T, Object->Clock, ReadOrder());
+    readFrom(T, Entry.object().Clock, ReadOrder());
   // After the acquire, which may order it, and before the release, after which
   // another thread may free the object.
   if (Succeeded()) {
     check(T, Op, AccessKind::AtomicWrite);
-    writeTo(T, *Object, Op);
+    writeTo(T, Entry, Op);
   } else {
     check(T, Op, AccessKind::AtomicRead);
   }
@@ -269,7 +277,12 @@ __uint128_t __racewindow_wide_compare_exchange(void *Address, uint32_t Info,
 }
 
 void __racewindow_fence(uint32_t Info) {
-  runRare(Type::Fence, RW_CALLER_PC(), nullptr, Info);
+  if (IsObserved || isPassingThrough()) [[unlikely]] {
+    runRare(Type::Fence, RW_CALLER_PC(), nullptr, Info);
+    return;
+  }
+  const RuntimeScope Scope;
+  fence(Scope.thread(), std::bit_cast<abi::AtomicInfo>(Info).OnSuccess);
 }
 
 // The instruction runs between the two calls, so the release comes early and

@@ -106,9 +106,13 @@ void checkPiece(Thread &T, const CheckedAccess &Access, Address At,
     reportRaces(T, New, Access.Info);
 }
 
-void takeSample(Address At, AccessKind Kind) {
+void takeSample(Address At, size_t Size, AccessKind Kind) {
   const RuntimeScope Scope;
-  sampleSharedPage(Scope.thread(), LockedPage(At), Kind);
+  const LockedPage P(At);
+  if (Size == PageSize && Kind == AccessKind::Write)
+    claimPage(Scope.thread(), P);
+  else
+    sampleSharedPage(Scope.thread(), P, Kind);
 }
 
 Warmth warmthOfCall(Pc Caller) {

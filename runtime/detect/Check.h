@@ -35,7 +35,7 @@ RW_INLINE bool isSampled(const FastState &State) {
 }
 
 /// Lets a shared page go back to gates if its use has changed.
-[[gnu::cold]] void takeSample(Address At, AccessKind Kind);
+[[gnu::cold]] void takeSample(Address At, size_t Size, AccessKind Kind);
 
 /// Whether a gate or the granules let a logged access within one page through.
 RW_INLINE bool passesFilters(FastState &State, Address At, size_t Size,
@@ -48,8 +48,8 @@ RW_INLINE bool passesFilters(FastState &State, Address At, size_t Size,
   Granule *Granules = loadShared(sharedLinksAt(At).Granules);
   if (!Granules || !admitRange(*ThisHost.Current, Granules, At, Size, Kind))
     return false;
-  if (isSampled(State)) [[unlikely]]
-    takeSample(At, Kind);
+  if (isSampled(State) || Size == PageSize) [[unlikely]]
+    takeSample(At, Size, Kind);
   return true;
 }
 

@@ -13,10 +13,7 @@ using Right = Holder::Right;
 /// From this penalty on, a page is shared too closely to wait for gates alone.
 constexpr unsigned SharedPenalty = 3;
 
-constexpr unsigned MaxPenalty = 14;
-
-/// The heat of one sample from a shared page.
-constexpr unsigned SampleHeat = 8;
+constexpr unsigned MaxPenalty = 12;
 
 /// While the exact budget lasts, no page earns a gate with less.
 constexpr unsigned BudgetHeat = 64;
@@ -88,15 +85,14 @@ bool isShared(const LockedPage &P) { return P.shared().Granules; }
 
 /// Counts towards a run of accesses that one gate, or several read gates, would
 /// serve, and returns whether the run is long enough.
-bool extendRun(const Thread &T, const LockedPage &P, AccessKind Kind,
-               unsigned Heat) {
+bool extendRun(const Thread &T, const LockedPage &P, AccessKind Kind) {
   if (P->LastSlot != T.Now.slot() && (isWrite(Kind) || P->LastWasWrite)) {
     penalize(P, P->Heat && !isShared(P));
     P->LastWasWrite = false;
   }
   P->LastSlot = T.Now.slot();
   P->LastWasWrite |= isWrite(Kind);
-  P->Heat = std::min<unsigned>(P->Heat + Heat, UINT16_MAX);
+  P->Heat = std::min<unsigned>(P->Heat + 1, UINT16_MAX);
   return P->Heat >=
          std::max(2U << P->Penalty, hasExactBudget() ? BudgetHeat : 0);
 }
@@ -234,7 +230,7 @@ void forgetHolders() {
 void warmPage(const Thread &T, const LockedPage &P, AccessKind Kind) {
   const bool JoinsReaders =
       !isWrite(Kind) && !P->Holders.empty() && P->Penalty >= SharedPenalty;
-  if (extendRun(T, P, Kind, 1) || JoinsReaders) {
+  if (extendRun(T, P, Kind) || JoinsReaders) {
     if (openGate(T, P, isWrite(Kind) ? AccessKind::Write : AccessKind::Read))
       return;
     penalize(P, 1);
@@ -252,13 +248,20 @@ void joinSharers(const Thread &T, const LockedPage &P) {
 }
 
 void sampleSharedPage(const Thread &T, const LockedPage &P, AccessKind Kind) {
-  if (!isShared(P) || !extendRun(T, P, Kind, SampleHeat))
+  if (!isShared(P) || !extendRun(T, P, Kind))
     return;
   const bool HasWritten = gateAt(*T.Home->Log, P.base()).WriteTime != 0;
   if (!(HasWritten && openGate(T, P, AccessKind::Write)) &&
       (P->LastWasWrite || !openGate(T, P, AccessKind::Read)))
     penalize(P, 1);
   P->LastWasWrite = false;
+}
+
+void claimPage(const Thread &T, const LockedPage &P) {
+  if (!isShared(P) || !openGate(T, P, AccessKind::Write))
+    return;
+  P->Penalty = std::min<unsigned>(P->Penalty, SharedPenalty - 2);
+  P->Heat = 0;
 }
 
 } // namespace racewindow

@@ -73,6 +73,10 @@ void joinSharers(const Thread &T, const LockedPage &P);
 /// Counts a sample of the accesses to a shared page towards a gate.
 void sampleSharedPage(const Thread &T, const LockedPage &P, AccessKind Kind);
 
+/// A write of a whole shared page starts a new use of it, which gets a gate and
+/// a fresh chance to keep it.
+void claimPage(const Thread &T, const LockedPage &P);
+
 } // namespace racewindow
 
 #endif

@@ -5,7 +5,8 @@
 
 namespace racewindow {
 
-HotSite HotSites[TagCount];
+std::span<const SiteAccess> HotSites[TagCount];
+uint64_t LowestWriteTag = TagCount;
 uint16_t CallRuns[1U << 16];
 
 namespace {
@@ -17,8 +18,8 @@ constexpr unsigned BudgetFactor = 32;
 uint64_t ExactBudget;
 
 SpinLock TagsLock;
-uint64_t NextTag = FirstSiteTag;
-Immortal<Vector<abi::Site *>> Heated;
+uint64_t NextReadTag = FirstSiteTag;
+Immortal<Vector<std::pair<abi::Site *, uint64_t>>> Heated;
 bool AreCallsCounted;
 
 bool hasRunOften(uint16_t &Runs) {
@@ -31,20 +32,24 @@ bool hasRunOften(uint16_t &Runs) {
   return false;
 }
 
+bool hasFreeTag() {
+  return loadShared(NextReadTag) < loadShared(LowestWriteTag);
+}
+
 void turnHot(abi::Site &Site) {
   const Guard Hold(TagsLock);
-  if (Site.Word != abi::ColdSiteWord || NextTag == TagCount)
+  if (Site.Word != abi::ColdSiteWord || !hasFreeTag())
     return;
   auto *Members = static_cast<SiteAccess *>(
       allocate(Site.MemberCount * sizeof(SiteAccess)));
-  HotSite &Hot = HotSites[NextTag];
-  Hot.Members = Members;
-  for (const abi::SiteMember &Member : membersOf(Site)) {
-    Members[Hot.MemberCount++] = SiteAccess::of(Member);
-    Hot.Writes |= Member.IsWrite;
-  }
-  Heated->push(&Site);
-  storeShared(Site.Word, NextTag++);
+  const bool Writes =
+      std::ranges::any_of(membersOf(Site), &abi::SiteMember::IsWrite);
+  const uint64_t Tag = Writes ? LowestWriteTag - 1 : NextReadTag;
+  storeShared(Writes ? LowestWriteTag : NextReadTag, Writes ? Tag : Tag + 1);
+  std::ranges::transform(membersOf(Site), Members, SiteAccess::of);
+  HotSites[Tag] = {Members, Site.MemberCount};
+  Heated->push({&Site, Tag});
+  storeShared(Site.Word, Tag);
 }
 
 /// A site's module may have been unloaded.
@@ -58,7 +63,7 @@ bool isWritable(Address Page) {
 bool countRun(abi::Site &Site) {
   if (!hasRunOften(Site.Heat))
     return false;
-  if (mayTurnHot() && loadShared(NextTag) < TagCount)
+  if (mayTurnHot() && hasFreeTag())
     turnHot(Site);
   return true;
 }
@@ -85,8 +90,7 @@ bool spendExactBudget() {
 
 void coolDown() {
   Address Checked = 0;
-  uint64_t Tag = NextTag - Heated->size();
-  for (abi::Site *Site : *Heated) {
+  for (const auto &[Site, Tag] : *Heated) {
     const Address Page = pageBase(addressOf(Site));
     if (Page != Checked && isWritable(Page))
       Checked = Page;
@@ -94,7 +98,6 @@ void coolDown() {
       Site->Word = abi::ColdSiteWord;
       Site->Heat = 0;
     }
-    ++Tag;
   }
   Heated->reset();
   if (AreCallsCounted)

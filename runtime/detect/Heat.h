@@ -26,16 +26,13 @@ inline std::span<const abi::SiteMember> membersOf(const abi::Site &Site) {
           Site.MemberCount};
 }
 
-/// The runtime's copy of a site, which outlives the site's module.
-struct HotSite {
-  const SiteAccess *Members;
-  uint8_t MemberCount;
-  bool Writes;
+/// By tag, the runtime's copy of each hot site, which outlives its module.
+[[gnu::visibility(
+    "hidden")]] extern std::span<const SiteAccess> HotSites[TagCount];
 
-  std::span<const SiteAccess> members() const { return {Members, MemberCount}; }
-};
-
-[[gnu::visibility("hidden")]] extern HotSite HotSites[TagCount];
+/// Sites that write take their tags from the top, and the others from the
+/// bottom.
+[[gnu::visibility("hidden")]] extern uint64_t LowestWriteTag;
 
 /// A count of runs that has reached this is hot.
 constexpr uint16_t HotRuns = UINT16_MAX;

@@ -127,7 +127,7 @@ private:
                    tagOf(First) - FirstSizeTag + 1,
                    AccessKind(Tag - FirstKindTag));
     }
-    const std::span<const SiteAccess> Members = HotSites[Tag].members();
+    const std::span<const SiteAccess> Members = HotSites[Tag];
     return std::all_of(Members.rbegin(), Members.rend(),
                        [&](const SiteAccess &Member) {
                          return offer(Position, Member.Site, At + Member.Offset,
@@ -175,8 +175,12 @@ bool wasWellUsed(SlotId By, Address PageBase, uint64_t Since) {
   unsigned Uses = 0;
   for (uint64_t At = Since; At < std::min(End, Since + SampleWords); ++At) {
     const uint64_t Word = loadShared(wordAt(Log, At));
-    Uses += pageBase(payloadOf(Word)) == PageBase && isAccessTag(tagOf(Word));
-    if (Uses == EnoughUses)
+    if (pageBase(payloadOf(Word)) == PageBase && isAccessTag(tagOf(Word))) {
+      const uint64_t Before = tagOf(loadShared(wordAt(Log, At - 1)));
+      const bool HasSize = isKindTag(tagOf(Word)) && isSizeTag(Before);
+      Uses += 1 + (HasSize ? (Before - FirstSizeTag) / BlockSize : 0);
+    }
+    if (Uses >= EnoughUses)
       return true;
   }
   return false;

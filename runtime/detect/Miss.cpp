@@ -42,32 +42,45 @@ void checkMember(Thread &T, Address Lowest, const SiteAccess &Member,
   }
 }
 
-RW_INLINE bool admitMembers(const abi::Site &Site, Address At) {
-  Granule *Granules = loadShared(sharedLinksAt(At).Granules);
-  if (!Granules) [[unlikely]]
-    return false;
+[[gnu::noinline]] void checkOnSharedPage(Address At, abi::Site &Site) {
   const Thread &T = *ThisHost.Current;
-  const abi::SiteMember *Each = membersOf(Site).data();
-  for (unsigned Left = Site.MemberCount; Left; --Left, ++Each) {
-    const Address First = At + Each->Offset;
-    if (!(Each->IsWrite
-              ? admitRange(T, Granules, First, Each->Size, AccessKind::Write)
-              : admitRange(T, Granules, First, Each->Size, AccessKind::Read)))
-      return false;
+  Granule *Granules = loadShared(sharedLinksAt(At).Granules);
+  bool Writes = false;
+  for (const abi::SiteMember &Each : membersOf(Site)) {
+    const Address First = At + Each.Offset;
+    Writes |= Each.IsWrite;
+    if (!Granules ||
+        !(Each.IsWrite
+              ? admitRange(T, Granules, First, Each.Size, AccessKind::Write)
+              : admitRange(T, Granules, First, Each.Size, AccessKind::Read))) {
+      checkMembers(At, Site);
+      return;
+    }
   }
-  return true;
+  if (isSampled(*__racewindow_state)) [[unlikely]]
+    takeSample(At, 1, Writes ? AccessKind::Write : AccessKind::Read);
 }
 
 } // namespace
 
+// Most sites lie within one granule. That case makes no call and needs few
+// registers.
 void racewindowHandleMiss(Address At, abi::Site &Site) {
   FastState &State = *__racewindow_state;
+  const uint64_t Tag = loadShared(Site.Word);
   // A cold site's word is beyond the limit, as is one that leaves the page.
-  const uint64_t Word = logWord(At % PageSize, 0) + loadShared(Site.Word);
   if (loadShared(gateAt(State, At).ReadKey) != sharedKey(At) ||
-      Word >= Site.Limit || !admitMembers(Site, At)) [[unlikely]]
-    checkMembers(At, Site);
-  else if (isSampled(State)) [[unlikely]]
-    takeSample(At, HotSites[tagOf(Word)].Writes ? AccessKind::Write
-                                                : AccessKind::Read);
+      logWord(At % PageSize, 0) + Tag >= Site.Limit) [[unlikely]]
+    return checkMembers(At, Site);
+  const unsigned First = At % GranuleSize;
+  const unsigned Last = First + PageSize - payloadOf(Site.Limit);
+  Granule *Granules = loadShared(sharedLinksAt(At).Granules);
+  if (Last >= GranuleSize || !Granules || isSampled(State))
+    return checkOnSharedPage(At, Site);
+  Granule &Only = Granules[At % PageSize / GranuleSize];
+  const Thread &T = *ThisHost.Current;
+  if (!(Tag >= loadShared(LowestWriteTag)
+            ? Only.admitWhole(T, AccessKind::Write, AllQuarters)
+            : Only.admitWhole(T, AccessKind::Read, QuartersOf[First][Last])))
+    return checkOnSharedPage(At, Site);
 }

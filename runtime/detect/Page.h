@@ -10,7 +10,7 @@ namespace racewindow {
 
 class Birth;
 struct Granule;
-struct SyncObject;
+class SyncEntry;
 
 /// A thread that may leave accesses to the page in its log alone.
 struct Holder {
@@ -56,10 +56,10 @@ struct SharedLinks {
 
 /// A page's hash table of synchronization objects.
 struct SyncLinks {
-  SyncObject **Buckets;
+  SyncEntry *Entries;
   Mask Blocks;      ///< Those that have an object.
-  uint32_t Version; ///< Odd while objects are unlinked.
-  uint16_t BucketMask;
+  uint32_t Version; ///< Odd while entries move.
+  uint16_t IndexMask;
   uint16_t Count;
 };
 

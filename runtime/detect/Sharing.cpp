@@ -163,16 +163,30 @@ void summarizeHolders(const Thread &T, const LockedPage &P, Extent Bytes,
   }
 }
 
-/// Summaries claim more than was done, and so do granules made from them. This
-/// paints the page's granules anew from all that the logs still hold.
+/// Summaries claim more than was done, and so do granules made from them.
+void recallAll(const LockedPage &P) {
+  while (recallOne(P, WholePage, {}, [](AccessKind) { return true; })) {
+  }
+  eraseEmptySummaries(P);
+}
+
+bool areSummariesShort(const LockedPage &P) {
+  constexpr uint64_t ShortWords = 8192;
+  uint64_t Words = 0;
+  for (const Span &Each : P->Spans)
+    if (Each.Of.isSummary())
+      Words += loadShared(slotAt(Each.Of.When.slot()).Log->Position) -
+               Each.Of.since();
+  return Words <= ShortWords;
+}
+
+/// Paints the page's granules anew from all that the logs still hold.
 void settle(const Thread &T, const LockedPage &P) {
   forEachPart(P, WholePage, [](Granule &Part, Extent) {
     Part.Written.storeShared(NeverCovered);
   });
   summarizeHolders(T, P, WholePage, AccessKind::Write);
-  while (recallOne(P, WholePage, {}, [](AccessKind) { return true; })) {
-  }
-  eraseEmptySummaries(P);
+  recallAll(P);
   noteRecords(P);
   forEachPart(P, WholePage, [&](Granule &Part, Extent Own) {
     Digest(T, P, Own).paint(Part);
@@ -182,6 +196,8 @@ void settle(const Thread &T, const LockedPage &P) {
 } // namespace
 
 void createGranules(const Thread &T, const LockedPage &P) {
+  if (areSummariesShort(P))
+    recallAll(P);
   Granule *Fresh = allocateGranules(GranulesPerPage);
   const auto Edges = findEdges(P);
   for (size_t I = 0; I < GranulesPerPage; ++I) {

@@ -106,12 +106,22 @@ RW_INLINE void advanceTime(Thread &T, Time To) {
 
 RW_INLINE void tick(Thread &T) { advanceTime(T, T.Now.time() + 1); }
 
-/// Teaches \p T what \p Other knows.
-RW_INLINE void learn(Thread &T, const VectorClock &Other) {
-  const Time Latest = T.Clock.join(Other);
-  T.ClockVersion += Latest != 0;
+/// Called after the clock of \p T has learned of times up to \p Latest.
+RW_INLINE void noteLearning(Thread &T, Time Latest) {
   if (Latest >= T.Now.time())
     advanceTime(T, Latest + 1);
+  T.LearnedAt = T.Now.time();
+}
+
+RW_INLINE void learn(Thread &T, const VectorClock &Other) {
+  if (const Time Latest = T.Clock.join(Other))
+    noteLearning(T, Latest);
+}
+
+/// \p News is not covered, but all else that its thread knew is.
+RW_INLINE void learn(Thread &T, Epoch News) {
+  T.Clock.set(News.slot(), News.time());
+  noteLearning(T, News.time());
 }
 
 /// Points __racewindow_state at the log or the closed state, as is due.

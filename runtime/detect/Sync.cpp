@@ -5,39 +5,47 @@
 namespace racewindow {
 
 void SyncClock::acquire(Thread &T) const {
-  if (!isKnownTo(T.Clock) && !T.IgnoredSync)
+  if (T.Clock.coversQuickly(Last) || T.IgnoredSync)
+    return;
+  if (T.Clock[Last.slot()] < Unchanged)
     learn(T, Clock);
+  if (Last != NeverCovered && !T.Clock.coversQuickly(Last))
+    learn(T, Last);
 }
 
 void SyncClock::release(Thread &T) {
-  if (T.IgnoredSync)
-    return;
-  if (isKnownTo(T.Clock)) {
+  if (T.Clock.coversQuickly(Last)) {
     releaseAlone(T);
-    return;
+  } else if (!T.IgnoredSync) {
+    add(T.Clock);
+    tick(T);
   }
-  add(T.Clock);
-  tick(T);
 }
 
 void SyncClock::releaseAlone(Thread &T) {
   if (T.IgnoredSync)
     return;
-  // If the thread has learned nothing since it last released here, only its own
-  // time has changed.
-  if (Last.slot() == T.Now.slot() && Last.time() &&
-      LastClockVersion == T.ClockVersion)
-    Clock.set(T.Now.slot(), T.Now.time());
-  else
+  if (Last.slot() != T.Now.slot() || !Last.time() || Unchanged != T.LearnedAt) {
     Clock.assign(T.Clock);
+    storeShared(Unchanged, T.LearnedAt);
+  }
   Last.storeShared(T.Now);
-  LastClockVersion = T.ClockVersion;
   tick(T);
 }
 
 void SyncClock::add(const VectorClock &Other) {
-  if (Clock.join(Other))
+  if (Last.time() && Last != NeverCovered)
+    Clock.set(Last.slot(), Last.time());
+  if (Clock.join(Other)) {
     Last.storeShared(NeverCovered);
+    storeShared(Unchanged, MaxTime);
+  }
+}
+
+void SyncClock::addTo(VectorClock &Other) const {
+  Other.join(Clock);
+  if (Last != NeverCovered && !Other.covers(Last))
+    Other.set(Last.slot(), Last.time());
 }
 
 void SyncClock::clear() {

@@ -22,24 +22,44 @@ public:
 
   void clear();
 
-  const VectorClock &clock() const { return Clock; }
-
   /// Adds a clock that is not some thread's current one.
   void add(const VectorClock &Other);
 
-  /// Whether acquiring would teach \p Known nothing. May say no when in doubt,
-  /// and may be called during another thread's release.
+  /// Adds what was released here to such a clock.
+  void addTo(VectorClock &Other) const;
+
+  VectorClock clock() const {
+    VectorClock Whole;
+    addTo(Whole);
+    return Whole;
+  }
+
+  /// Enough to tell what a thread has yet to learn. It may be taken during
+  /// another thread's release, and is then torn.
+  struct Glance {
+    /// An epoch whose thread's clock then covered all that is here, or
+    /// NeverCovered.
+    Epoch Last;
+
+    /// That thread has learned nothing since this time of its own. Whoever has
+    /// heard from it since lacks nothing but Last.
+    Time Unchanged;
+  };
+  RW_INLINE Glance glance() const {
+    return {Last.loadShared(), loadShared(Unchanged)};
+  }
+
+  /// Whether acquiring would teach \p Known nothing. May say no when in doubt.
   RW_INLINE bool isKnownTo(const VectorClock &Known) const {
     return Known.covers(Last.loadShared());
   }
 
 private:
+  /// Its entry for Last's thread may lag, so that a thread which releases again
+  /// and again writes one word.
   VectorClock Clock;
-
-  /// An epoch whose thread's clock then covered all of Clock, or one that no
-  /// clock covers.
   Epoch Last;
-  uint64_t LastClockVersion = 0;
+  Time Unchanged = 0;
 };
 
 /// What a higher layer keeps with a synchronization object.
@@ -50,16 +70,14 @@ struct SyncExtension {
 
 /// The detector's side of a mutex, atomic variable or the like. It lasts until
 /// its memory is allocated again, forgotten, or passed to destroySync.
-struct SyncObject {
-  SyncObject *Next = nullptr;
+struct alignas(64) SyncObject {
+  SyncObject *NextSpare = nullptr;
   Address At = 0;
   SyncClock Clock;
   SyncExtension *Extension = nullptr;
 
   /// Odd while locked. Atomic loads read it before and after, without locking.
   uint32_t Sequence = 0;
-  uint8_t Size = 0;
-  bool OverlapsOthers = false;
 
   RW_INLINE void lock() {
     if (__atomic_fetch_or(&Sequence, 1, __ATOMIC_ACQUIRE) & 1) [[unlikely]]
@@ -74,7 +92,7 @@ private:
 /// Any address serves as a name, mapped or not. Neither takes a lock if the
 /// object exists.
 SyncObject *findSync(Address At);
-SyncObject &syncAt(Address At, uint8_t Size = 1);
+SyncObject &syncAt(Address At);
 void destroySync(Address At);
 
 /// These lock the object named \p At and pass on to its clock.

@@ -5,7 +5,6 @@
 namespace racewindow {
 namespace {
 
-constexpr unsigned MaxBuckets = PageSize / SyncGranule;
 constexpr uint32_t MaxSpareSyncs = 256;
 
 // A program that frees a mutex in use leaves the runtime with a stale pointer,
@@ -14,14 +13,11 @@ SpinLock SpareLock;
 SyncObject *SharedSpares;
 
 void push(SyncObject *&List, SyncObject &Object) {
-  storeShared(Object.Next, List);
-  storeShared(List, &Object);
+  Object.NextSpare = std::exchange(List, &Object);
 }
 
 SyncObject &pop(SyncObject *&List) {
-  SyncObject &First = *List;
-  storeShared(List, First.Next);
-  return First;
+  return *std::exchange(List, List->NextSpare);
 }
 
 SyncObject &takeSpare(Slot &Home) {
@@ -66,102 +62,128 @@ private:
   SyncLinks &Links;
 };
 
-SyncObject *&bucketOf(const SyncLinks &Links, Address At) {
-  return Links.Buckets[(At / SyncGranule) & Links.BucketMask];
+size_t capacityOf(const SyncLinks &Links) {
+  return Links.Entries ? Links.IndexMask + size_t{1} : 0;
+}
+
+/// Calls `Visit(SyncEntry &)` for the entries from the place of \p At up to the
+/// first free one, which it returns.
+template <typename Visitor>
+SyncEntry &probe(const SyncLinks &Links, Address At, Visitor Visit) {
+  for (size_t I = firstProbe(At);; ++I) {
+    SyncEntry &Each = Links.Entries[I & Links.IndexMask];
+    if (!Each)
+      return Each;
+    Visit(Each);
+  }
+}
+
+void place(const SyncLinks &Links, SyncEntry New) {
+  probe(Links, New.offset(), [](SyncEntry) {}).storeShared(New);
+}
+
+/// A table too large for the pool would be unmapped under its readers.
+bool canBeFreed(size_t Capacity) {
+  return Capacity * sizeof(SyncEntry) <= MaxPooledSize;
 }
 
 void grow(SyncLinks &Links) {
   const Relinking Change(Links);
-  const size_t OldCount = Links.Buckets ? Links.BucketMask + 1 : 0;
-  const size_t Count = OldCount ? 4 * OldCount : 4;
-  SyncObject **Old = Links.Buckets;
-  Links.Buckets = static_cast<SyncObject **>(allocate(Count * sizeof(void *)));
-  Links.BucketMask = Count - 1;
-  std::fill_n(Links.Buckets, Count, nullptr);
-  for (size_t I = 0; I < OldCount; ++I) {
-    while (Old[I]) {
-      SyncObject &Moved = pop(Old[I]);
-      push(bucketOf(Links, Moved.At), Moved);
-    }
-  }
-  deallocate(static_cast<void *>(Old), OldCount * sizeof(void *));
+  const std::span Old(Links.Entries, capacityOf(Links));
+  const size_t Capacity = std::max<size_t>(8, 2 * Old.size());
+  Links.Entries =
+      static_cast<SyncEntry *>(allocate(Capacity * sizeof(SyncEntry)));
+  Links.IndexMask = Capacity - 1;
+  std::fill_n(Links.Entries, Capacity, SyncEntry());
+  for (const SyncEntry Each : Old)
+    if (Each)
+      place(Links, Each);
+  deallocate(Old.data(), Old.size_bytes());
 }
 
-[[gnu::noinline]] SyncObject &insert(Address At, uint8_t Size) {
+[[gnu::noinline]] SyncEntry insertOrWiden(Address At, uint8_t Size) {
   const LockedPage P(At);
-  if (SyncObject *Found = findSync(At))
-    return *Found;
   SyncLinks &Links = P.syncs();
-  if (!Links.Buckets || (2U * Links.Count > Links.BucketMask &&
-                         Links.BucketMask + 1U < MaxBuckets))
+  if (2U * Links.Count >= capacityOf(Links) && canBeFreed(capacityOf(Links)))
     grow(Links);
+  SyncEntry *Own = nullptr;
+  bool OverlapsOthers = false;
+  SyncEntry &Free = probe(Links, At, [&](SyncEntry &Each) {
+    if (Each.offset() == At % PageSize) {
+      Own = &Each;
+    } else if (Each.overlaps(At, Size)) {
+      Each.storeShared({Each.object(), Each.size(), true});
+      OverlapsOthers = true;
+    }
+  });
+  if (Own) {
+    Own->storeShared({Own->object(), std::max<size_t>(Own->size(), Size),
+                      OverlapsOthers || Own->overlapsOthers()});
+    return *Own;
+  }
   SyncObject &New = takeSpare(*ThisHost.Current->Home);
   New.At = At;
-  New.Size = Size;
-  New.OverlapsOthers = false;
-  for (SyncObject *Other = bucketOf(Links, At); Other; Other = Other->Next)
-    if (overlaps(*Other, At, Size))
-      New.OverlapsOthers = Other->OverlapsOthers = true;
-  push(bucketOf(Links, At), New);
+  Free.storeShared({New, Size, OverlapsOthers});
   ++Links.Count;
   Links.Blocks |= Extent::of(At, 1).blocks();
   P->Occupied |= Links.Blocks;
-  return New;
+  return Free;
 }
 
-/// For an object that is first used at one size and then at a larger one.
-[[gnu::noinline]] void widen(SyncObject &Object, uint8_t Size) {
-  const LockedPage P(Object.At);
-  Object.Size = std::max(Object.Size, Size);
-  for (SyncObject *Other = bucketOf(P.syncs(), Object.At); Other;
-       Other = Other->Next)
-    if (Other != &Object && overlaps(*Other, Object.At, Size))
-      Object.OverlapsOthers = Other->OverlapsOthers = true;
+/// Takes out the entries that follow the place of \p At and start in \p Bytes.
+/// Returns whether any stays in the block of \p At.
+bool removeNear(SyncLinks &Links, Address At, Extent Bytes,
+                SyncObject *&Removed) {
+  bool HasGap = false;
+  bool HasOthers = false;
+  probe(Links, At, [&](SyncEntry &Place) {
+    const SyncEntry Each = Place;
+    const bool Goes = Extent::of(Each.offset(), 1).overlaps(Bytes);
+    HasOthers |= !Goes && Each.offset() / BlockSize == At / BlockSize;
+    HasGap |= Goes;
+    if (HasGap)
+      Place.storeShared({});
+    if (Goes) {
+      push(Removed, Each.object());
+      --Links.Count;
+    } else if (HasGap) {
+      place(Links, Each);
+    }
+  });
+  return HasOthers;
 }
 
 } // namespace
 
-SyncObject *findSync(Address At) {
-  return findInGranule(At,
-                       [At](const SyncObject &Each) { return Each.At == At; });
+SyncEntry entryAt(Address At, uint8_t Size) {
+  const SyncEntry Found = findEntryAt(At);
+  return Found.size() >= Size ? Found : insertOrWiden(At, Size);
 }
 
-SyncObject &syncAt(Address At, uint8_t Size) {
-  SyncObject *Found = findSync(At);
-  if (!Found) [[unlikely]]
-    Found = &insert(At, Size);
-  if (Found->Size < Size) [[unlikely]]
-    widen(*Found, Size);
-  return *Found;
+SyncObject *findSync(Address At) {
+  const SyncEntry Found = findEntryAt(At);
+  return Found ? &Found.object() : nullptr;
 }
+
+SyncObject &syncAt(Address At) { return entryAt(At, 1).object(); }
 
 void removeSyncs(Thread &T, const LockedPage &P, Extent Bytes) {
   SyncLinks &Links = P.syncs();
   SyncObject *Removed = nullptr;
   {
     const Relinking Change(Links);
-    forEachBit(Links.Blocks & Bytes.blocks(), [&](unsigned Block) {
+    forEachBit(Links.Blocks & Bytes.blocks(), [&](size_t Block) {
       bool HasOthers = false;
-      for (size_t Offset = 0; Offset < BlockSize; Offset += SyncGranule) {
-        SyncObject **Link =
-            &bucketOf(Links, P.base() + (size_t{Block} * BlockSize) + Offset);
-        while (*Link) {
-          const Extent First = Extent::of((*Link)->At, 1);
-          if (First.overlaps(Bytes)) {
-            push(Removed, pop(*Link));
-            --Links.Count;
-          } else {
-            HasOthers |= First.firstBlock() == Block;
-            Link = &(*Link)->Next;
-          }
-        }
-      }
+      for (size_t Offset = 0; Offset < BlockSize; Offset += LargestAtomic)
+        HasOthers |=
+            removeNear(Links, (Block * BlockSize) + Offset, Bytes, Removed);
       if (!HasOthers)
         Links.Blocks &= ~(Mask{1} << Block);
     });
-    if (!Links.Count && Bytes == WholePage)
-      deallocate(static_cast<void *>(std::exchange(Links.Buckets, nullptr)),
-                 (Links.BucketMask + 1U) * sizeof(void *));
+    if (const size_t Capacity = capacityOf(Links);
+        Bytes == WholePage && canBeFreed(Capacity))
+      deallocate(std::exchange(Links.Entries, nullptr),
+                 Capacity * sizeof(SyncEntry));
   }
   while (Removed)
     retire(*T.Home, pop(Removed));

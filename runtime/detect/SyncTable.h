@@ -7,36 +7,90 @@
 
 namespace racewindow {
 
-/// Atomic objects that overlap lie in one granule, and so in one bucket.
-constexpr unsigned SyncGranule = 16;
+/// Atomic objects that overlap lie within this many aligned bytes, which hash
+/// alike.
+constexpr unsigned LargestAtomic = 16;
 
-/// The first object in the granule of \p At that \p Matches. Takes no lock: it
-/// follows no pointer until it has seen that nothing was unlinked meanwhile.
+/// An object and its bytes in one word. Objects are hot, and a search that had
+/// to look into them would pull them away from other cores. All zero is none.
+class SyncEntry {
+public:
+  constexpr SyncEntry() = default;
+  SyncEntry(const SyncObject &Object, size_t Size, bool OverlapsOthers)
+      : Bits((addressOf(&Object) / alignof(SyncObject) << ObjectShift) |
+             (OverlapsOthers ? OverlapsBit : 0) | keyOf(Object.At, Size)) {}
+
+  explicit operator bool() const { return Bits; }
+  SyncObject &object() const {
+    return *pointerTo<SyncObject>((Bits >> ObjectShift) * alignof(SyncObject));
+  }
+  unsigned offset() const { return Bits % PageSize; }
+  unsigned size() const { return (Bits % OverlapsBit) >> PageShift; }
+  bool overlapsOthers() const { return Bits & OverlapsBit; }
+
+  bool overlaps(Address At, size_t Size) const {
+    return offset() < (At % PageSize) + Size &&
+           At % PageSize < offset() + size();
+  }
+
+  /// Whether it has just these bytes, and has them to itself.
+  bool isExactly(Address At, size_t Size) const {
+    return Bits % (2 * OverlapsBit) == keyOf(At, Size);
+  }
+
+  SyncEntry loadShared() const {
+    return std::bit_cast<SyncEntry>(racewindow::loadShared(Bits));
+  }
+  void storeShared(SyncEntry New) { racewindow::storeShared(Bits, New.Bits); }
+
+private:
+  static constexpr uint64_t OverlapsBit = PageSize << 8;
+  static constexpr unsigned ObjectShift = PageShift + 9;
+
+  static uint64_t keyOf(Address At, size_t Size) {
+    return (Size << PageShift) | (At % PageSize);
+  }
+
+  uint64_t Bits = 0;
+};
+
+constexpr size_t firstProbe(Address At) {
+  return (At % PageSize / LargestAtomic * 0x9e3779b1U) >> 12;
+}
+
+/// The first entry near \p At that \p Matches. Takes no lock: the table's
+/// memory stays mapped, and the result counts only if no entry has moved
+/// meanwhile.
 template <typename Predicate>
-RW_INLINE SyncObject *findInGranule(Address At, Predicate Matches) {
+RW_INLINE SyncEntry findEntry(Address At, Predicate Matches) {
   const Region *Home = findRegion(At);
   if (!Home) [[unlikely]]
-    return nullptr;
+    return {};
   const SyncLinks &Links = Home->Syncs[Region::indexOf(At)];
   for (unsigned Round = 0;; backOff(Round++)) {
     const uint32_t Version = loadShared(Links.Version) & ~1U;
-    const auto IsStable = [&] { return loadShared(Links.Version) == Version; };
-    SyncObject **Buckets = loadShared(Links.Buckets);
-    const size_t Index = (At / SyncGranule) & loadShared(Links.BucketMask);
-    if (!IsStable()) [[unlikely]]
-      continue;
-    if (!Buckets)
-      return nullptr;
-    for (SyncObject *Each = loadShared(Buckets[Index]); IsStable();
-         Each = loadShared(Each->Next))
-      if (!Each || (Matches(*Each) && IsStable()))
+    const SyncEntry *Entries = loadShared(Links.Entries);
+    const size_t IndexMask = loadShared(Links.IndexMask);
+    for (size_t I = firstProbe(At); loadShared(Links.Version) == Version; ++I) {
+      const SyncEntry Each =
+          Entries ? Entries[I & IndexMask].loadShared() : SyncEntry();
+      if ((!Each || Matches(Each)) && loadShared(Links.Version) == Version)
         return Each;
+    }
   }
 }
 
-RW_INLINE bool overlaps(const SyncObject &Object, Address At, size_t Size) {
-  return Object.At < At + Size && At < Object.At + Object.Size;
+RW_INLINE SyncEntry findOverlapping(Address At, size_t Size) {
+  return findEntry(At, [=](SyncEntry Each) { return Each.overlaps(At, Size); });
 }
+
+RW_INLINE SyncEntry findEntryAt(Address At) {
+  return findEntry(
+      At, [=](SyncEntry Each) { return Each.offset() == At % PageSize; });
+}
+
+/// The entry for an object at \p At of at least \p Size bytes, made if need be.
+SyncEntry entryAt(Address At, uint8_t Size);
 
 /// Ends the objects that start in these bytes.
 void removeSyncs(Thread &T, const LockedPage &P, Extent Bytes);

@@ -133,6 +133,7 @@ Thread &createThread(Thread *Parent, StackId CreatedAt) {
   append(*Home.Log, logWord(0, abi::DepthTag));
   setHeldLocks(T, EmptyChain);
   tick(T);
+  T.LearnedAt = T.Now.time();
   if (Parent) {
     learn(T, Parent->Clock);
     tick(*Parent);

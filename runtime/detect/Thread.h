@@ -16,8 +16,8 @@ struct Thread {
   VectorClock Clock;
   Epoch Now;
 
-  /// Rises whenever Clock learns of another thread.
-  uint64_t ClockVersion = 0;
+  /// Its own time when Clock last learned of another thread.
+  Time LearnedAt = 0;
 
   /// What an acquire fence would acquire, and what the last release fence
   /// released.
