@@ -226,7 +226,16 @@ __uint128_t performAtomic(const AtomicOperation &Operation) {
 using namespace racewindow;
 
 uint64_t __racewindow_atomic_load(void *Address, uint32_t Info) {
-  return run(Type::Load, RW_CALLER_PC(), Address, Info);
+  // Loads are the most frequent by far, and the usual sizes get their own code.
+  const auto [Size, Is, OnFailure, How] = std::bit_cast<abi::AtomicInfo>(Info);
+  const auto Load = [&, Site = RW_CALLER_PC(),
+                     Is = Is](uint8_t Known) __attribute__((always_inline)) {
+    return run(Type::Load, Site, Address,
+               std::bit_cast<uint32_t>(abi::AtomicInfo{Known, Is, Is, {}}));
+  };
+  if (Size == 8)
+    return Load(8);
+  return Size == 4 ? Load(4) : Load(Size);
 }
 
 void __racewindow_atomic_store(void *Address, uint32_t Info, uint64_t Value) {

@@ -25,10 +25,6 @@ struct CheckedAccess {
 /// handler's or those that are ignored.
 RW_INLINE bool isLogging(const FastState &State) { return State.GateMask != 0; }
 
-RW_INLINE const SharedLinks &sharedLinksAt(Address At) {
-  return findRegion(At)->Shared[Region::indexOf(At)];
-}
-
 /// One in 512 log positions, whether the entries have one word or two.
 RW_INLINE bool isSampled(const FastState &State) {
   return (State.Position & 1022) == 0;
@@ -40,12 +36,9 @@ RW_INLINE bool isSampled(const FastState &State) {
 /// Whether a gate or the granules let a logged access within one page through.
 RW_INLINE bool passesFilters(FastState &State, Address At, size_t Size,
                              AccessKind Kind) {
-  const uint64_t Key = touchGate(State, At, isWrite(Kind));
-  if (Key == openKey(At)) [[likely]]
+  if (touchGate(State, At, isWrite(Kind)) == openKey(At)) [[likely]]
     return true;
-  if (Key != sharedKey(At))
-    return false;
-  Granule *Granules = loadShared(sharedLinksAt(At).Granules);
+  Granule *Granules = granulesBehind(State, At);
   if (!Granules || !admitRange(*ThisHost.Current, Granules, At, Size, Kind))
     return false;
   if (isSampled(State) || Size == PageSize) [[unlikely]]

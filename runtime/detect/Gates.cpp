@@ -22,16 +22,18 @@ abi::Gate &gateOf(const Holder &Of, Address PageBase) {
   return gateAt(*slotAt(Of.Slot).Log, PageBase);
 }
 
-/// The exchange is also the fence before the holder's times are read.
-void clearKey(uint64_t &Key, Address PageBase) {
-  const uint64_t Old = loadShared(Key);
-  if (Old == openKey(PageBase) || Old == sharedKey(PageBase))
+/// Another page may have taken the entry. The exchange is also the fence before
+/// the holder's times are read.
+void clearKey(uint64_t &Key, uint64_t Expected) {
+  if (loadShared(Key) == Expected)
     __atomic_exchange_n(&Key, 0, __ATOMIC_SEQ_CST);
 }
 
 void clearKeys(const Holder &Of, Address PageBase) {
-  clearKey(gateOf(Of, PageBase).WriteKey, PageBase);
-  clearKey(gateOf(Of, PageBase).ReadKey, PageBase);
+  abi::Gate &Gate = gateOf(Of, PageBase);
+  clearKey(Gate.WriteKey, openKey(PageBase));
+  clearKey(Gate.ReadKey,
+           Of.May == Right::Share ? sharedKey(PageBase) : openKey(PageBase));
 }
 
 /// The thread's older summary of the kind merges with the new one, unless an
@@ -60,7 +62,7 @@ void summarize(const LockedPage &P, const Holder &Of, AccessKind Kind,
 /// Returns the time of the last write.
 Time takeWriteRight(const LockedPage &P, const Holder &Of) {
   abi::Gate &Gate = gateOf(Of, P.base());
-  clearKey(Gate.WriteKey, P.base());
+  clearKey(Gate.WriteKey, openKey(P.base()));
   const Time Last = loadShared(Gate.WriteTime);
   summarize(P, Of, AccessKind::Write, Last);
   return Last;
@@ -68,8 +70,8 @@ Time takeWriteRight(const LockedPage &P, const Holder &Of) {
 
 /// Returns the time of the last use.
 Time takeAllRights(const LockedPage &P, const Holder &Of) {
-  const Time Written = Of.May == Right::Read ? 0 : takeWriteRight(P, Of);
   clearKeys(Of, P.base());
+  const Time Written = Of.May == Right::Read ? 0 : takeWriteRight(P, Of);
   const Time Read = loadShared(gateOf(Of, P.base()).ReadTime);
   if (Read > Written)
     summarize(P, Of, AccessKind::Read, Read);
@@ -157,11 +159,12 @@ Holder *findHolder(const LockedPage &P, const Thread &T) {
 
 void installKeys(const Thread &T, const LockedPage &P, const Holder &Own) {
   abi::Gate &Gate = gateAt(*T.Home->Log, P.base());
-  const uint64_t Key =
-      Own.May == Right::Share ? sharedKey(P.base()) : openKey(P.base());
-  storeShared(Gate.ReadKey, Key);
+  const bool Shares = Own.May == Right::Share;
+  storeShared(Gate.ReadKey, Shares ? sharedKey(P.base()) : openKey(P.base()));
   if (Own.May != Right::Read)
-    storeShared(Gate.WriteKey, Key);
+    storeShared(Gate.WriteKey,
+                Shares ? addressOf(P.shared().Granules) + GranulesBit
+                       : openKey(P.base()));
 }
 
 void closeConflictingGates(const Thread &T, const LockedPage &P,

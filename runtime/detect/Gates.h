@@ -16,9 +16,23 @@ RW_INLINE abi::Gate &gateAt(FastState &State, Address At) {
 
 constexpr uint64_t openKey(Address At) { return logWord(pageBase(At), 0); }
 
-/// The key of a sharer. It belongs to another
+/// The read key of a sharer. It belongs to another
 /// entry of the table than the page's own key or a cold site's word does.
 constexpr uint64_t sharedKey(Address At) { return openKey(At + PageSize); }
+
+/// A sharer's write key is the address of the page's granules, plus this. As a
+/// key it names a page near 64 TiB, far below anything that Linux maps by
+/// itself.
+constexpr uint64_t GranulesBit = uint64_t{1} << 63;
+
+/// Null unless the thread shares the page.
+RW_INLINE Granule *granulesBehind(FastState &State, Address At) {
+  const abi::Gate &Gate = gateAt(State, At);
+  const uint64_t Key = loadShared(Gate.WriteKey);
+  return Key & GranulesBit && loadShared(Gate.ReadKey) == sharedKey(At)
+             ? pointerTo<Granule>(Key - GranulesBit)
+             : nullptr;
+}
 
 /// Notes a use of the page, as inline code does, and returns the gate's key.
 RW_INLINE uint64_t touchGate(FastState &State, Address At, bool IsWrite) {

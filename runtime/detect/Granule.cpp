@@ -26,21 +26,28 @@ Granule *allocateGranules(unsigned Count) {
 }
 
 void deallocateGranules(Granule *Array, unsigned Count) {
-  for (const Granule &Each : std::span(Array, Count))
-    if (const Epoch Split = Each.Written.loadShared();
-        Split.slot() == Granule::SplitSlot)
-      deallocateGranules(Granule::partsOf(Split), GranuleSize >> Split.marks());
+  for (Granule &Each : std::span(Array, Count))
+    Each.merge();
   const Guard Hold(SpareLock);
   spareOf(Count).push(Array);
 }
 
-bool Granule::admitParts(const Thread &T, AccessKind Kind, unsigned First,
-                         unsigned Last) {
+[[gnu::flatten]] bool Granule::admit(const Thread &T, AccessKind Kind,
+                                     unsigned First, unsigned Last) {
   bool IsAdmitted = true;
-  forEachPart(First, Last, [&](Granule &Part, unsigned, unsigned) {
-    IsAdmitted = IsAdmitted && Part.admitWhole(T, Kind, AllQuarters);
+  forEachPart(First, Last, [&](Granule &Part, unsigned, unsigned Size) {
+    const Quarters Touched =
+        Size < GranuleSize ? AllQuarters : QuartersOf[First][Last];
+    IsAdmitted = IsAdmitted && Part.admitWhole(T, Kind, Touched);
   });
   return IsAdmitted;
+}
+
+void Granule::merge() {
+  const Epoch Old = Written.loadShared();
+  Written.storeShared(NeverCovered);
+  if (Old.slot() == SplitSlot)
+    deallocateGranules(partsOf(Old), GranuleSize >> Old.marks());
 }
 
 void Granule::split(unsigned PartSize) {
@@ -54,12 +61,10 @@ void Granule::split(unsigned PartSize) {
     const Granule &From =
         WasSplit ? partsOf(Old)[(I << Shift) >> Old.marks()] : *this;
     const Quarters Own = QuartersOf[I << Shift][((I + 1) << Shift) - 1];
-    const auto Inherit = [&](Epoch Whole) {
-      return Epoch(Whole.slot(), Whole.time())
-          .marked(Whole.marks() & Own ? AllQuarters : 0);
-    };
-    Parts[I] = {Inherit(From.Written.loadShared()),
-                Inherit(From.Used.loadShared())};
+    const Epoch Write = From.Written.loadShared();
+    const Epoch Use = From.Used.loadShared();
+    Parts[I] = {Write.unmarked().marked(Own & Write.marks() ? AllQuarters : 0),
+                Use.unmarked().marked(Own & ~Use.marks() ? 0 : AllQuarters)};
   }
   Written.storeShared(splitInto(Parts, Shift));
   if (WasSplit)

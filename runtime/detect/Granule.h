@@ -41,9 +41,10 @@ struct Granule {
   Epoch Written;
 
   /// Comes after every other access. NeverCovered if they are unordered. Marks:
-  /// the quarters read plainly.
+  /// the quarters that are known not to have been read plainly.
   Epoch Used;
 
+  bool isSplit() const { return Written.loadShared().slot() == SplitSlot; }
   bool isSuspended() const { return Written.loadShared() == NeverCovered; }
 
   /// A split granule has the address of its parts for a time, and the logarithm
@@ -53,7 +54,7 @@ struct Granule {
     return Epoch(SplitSlot, addressOf(Parts) / sizeof(Granule)).marked(Shift);
   }
   static Granule *partsOf(Epoch Split) {
-    return pointerTo<Granule>(Split.time() * sizeof(Granule));
+    return pointerTo<Granule>(Split.unmarked().time() * sizeof(Granule));
   }
 
   /// Calls `Visit(Granule &, First, Size)` for the parts that have any of the
@@ -72,56 +73,65 @@ struct Granule {
 
   /// Notes an access to the bytes from \p First to \p Last, and returns true if
   /// it cannot race.
-  RW_INLINE bool admit(const Thread &T, AccessKind Kind, unsigned First,
-                       unsigned Last) {
-    return admitWhole(T, Kind, QuartersOf[First][Last]) ||
-           admitParts(T, Kind, First, Last);
-  }
+  bool admit(const Thread &T, AccessKind Kind, unsigned First, unsigned Last);
 
   /// MaxTime if it does not know.
-  RW_INLINE Time latestUseByOthers(const Thread &T) {
-    Time Latest = 0;
-    forEachPart(0, GranuleSize - 1,
-                [&](const Granule &Part, unsigned, unsigned) {
-                  for (const Epoch Last :
-                       {Part.Written.loadShared(), Part.Used.loadShared()})
-                    if (Last.slot() != T.Now.slot())
-                      Latest = std::max(Latest, Last.time());
-                });
-    return Latest;
+  RW_INLINE Time latestUseByOthers(const Thread &T) const {
+    if (isSplit())
+      return MaxTime;
+    const auto TimeOf = [&](Epoch Last) {
+      return Last.slot() == T.Now.slot() ? 0 : Last.unmarked().time();
+    };
+    return std::max(TimeOf(Written.loadShared()), TimeOf(Used.loadShared()));
   }
 
   /// Makes the parts no larger than \p PartSize. The page is locked.
   void split(unsigned PartSize);
 
-  bool admitParts(const Thread &T, AccessKind Kind, unsigned First,
-                  unsigned Last);
+  /// Leaves it whole and suspended. The page is locked.
+  void merge();
+
+  /// The common case, in few instructions: a plain access that meets no atomic.
+  RW_INLINE bool admitPlain(const Thread &T, bool IsWrite) {
+    const Epoch Write = Written.loadShared();
+    const Epoch Use = Used.loadShared();
+    if (!T.Clock.coversQuickly(Write)) [[unlikely]]
+      return false;
+    if (!IsWrite && Use == NeverCovered)
+      return true;
+    if (!T.Clock.coversQuickly(Use)) [[unlikely]]
+      return false;
+    (IsWrite ? Written : Used).storeShared(T.Now);
+    if (IsWrite)
+      Used.storeShared({});
+    return true;
+  }
 
   RW_INLINE bool admitWhole(const Thread &T, AccessKind Kind,
                             Quarters Touched) {
     const Epoch Write = Written.loadShared();
     const Epoch Use = Used.loadShared();
-    // What races with this access is sure to fail against the write as well.
-    if (Write == T.Now && Use == Epoch())
-      return true;
-    if (!T.Clock.coversQuickly(Write)) [[unlikely]]
+    if (!T.Clock.coversQuickly(Write.unmarked())) [[unlikely]]
       return false;
+    const bool CoversUse = T.Clock.coversQuickly(Use.unmarked());
+    const Quarters Unread = Use == Epoch() ? AllQuarters : Use.marks();
     const bool MeetsOthers =
         isPlainWrite(Kind) ||
-        (Kind == AccessKind::Read && (Write.marks() & Touched)) ||
-        (Kind == AccessKind::AtomicWrite && (Use.marks() & Touched));
+        (Kind == AccessKind::Read && (Touched & Write.marks())) ||
+        (Kind == AccessKind::AtomicWrite && (Touched & ~Unread));
     if (MeetsOthers) {
-      if (!T.Clock.coversQuickly(Use)) [[unlikely]]
+      if (!CoversUse) [[unlikely]]
         return false;
       Written.storeShared(T.Now);
       Used.storeShared({});
       return true;
     }
     if (Kind == AccessKind::AtomicWrite && (Touched & ~Write.marks()))
+        [[unlikely]]
       Written.compareExchange(Write, Write.marked(Touched));
     const Epoch Latest =
-        (T.Clock.coversQuickly(Use) ? T.Now : NeverCovered)
-            .marked(Use.marks() | (Kind == AccessKind::Read ? Touched : 0));
+        (CoversUse ? T.Now : NeverCovered)
+            .marked(Kind == AccessKind::Read ? Unread & ~Touched : Unread);
     if (Latest != Use)
       Used.storeShared(Latest);
     return true;
@@ -139,8 +149,10 @@ RW_INLINE bool admitRange(const Thread &T, Granule *All, Address At,
   size_t Last = First + Size - 1;
   for (Granule *Each = &All[At % PageSize / GranuleSize];;
        ++Each, First = 0, Last -= GranuleSize) {
-    if (!Each->admit(T, Kind, First, std::min<size_t>(Last, GranuleSize - 1)))
-        [[unlikely]]
+    const unsigned End = std::min<size_t>(Last, GranuleSize - 1);
+    if (!(isAtomic(Kind) ? Each->admitWhole(T, Kind, QuartersOf[First][End])
+                         : Each->admitPlain(T, isWrite(Kind))) &&
+        !Each->admit(T, Kind, First, End)) [[unlikely]]
       return false;
     if (Last < GranuleSize)
       return true;

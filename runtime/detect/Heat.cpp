@@ -1,12 +1,12 @@
 #include "detect/Heat.h"
 
+#include "detect/Granule.h"
 #include "support/SpinLock.h"
 #include "support/Syscall.h"
 
 namespace racewindow {
 
 std::span<const SiteAccess> HotSites[TagCount];
-uint64_t LowestWriteTag = TagCount;
 uint16_t CallRuns[1U << 16];
 
 namespace {
@@ -18,7 +18,7 @@ constexpr unsigned BudgetFactor = 32;
 uint64_t ExactBudget;
 
 SpinLock TagsLock;
-uint64_t NextReadTag = FirstSiteTag;
+uint64_t NextTag = FirstSiteTag;
 Immortal<Vector<std::pair<abi::Site *, uint64_t>>> Heated;
 bool AreCallsCounted;
 
@@ -32,8 +32,22 @@ bool hasRunOften(uint16_t &Runs) {
   return false;
 }
 
-bool hasFreeTag() {
-  return loadShared(NextReadTag) < loadShared(LowestWriteTag);
+bool hasFreeTag() { return loadShared(NextTag) < TagCount; }
+
+uint32_t shapeOf(const abi::Site &Site) {
+  Mask Touched = 0;
+  Mask Written = 0;
+  for (const abi::SiteMember &Each : membersOf(Site)) {
+    Touched |= bitRun(Each.Offset, Each.Size);
+    Written |= Each.IsWrite ? bitRun(Each.Offset, Each.Size) : 0;
+  }
+  const unsigned Last = std::bit_width(Touched) - 1;
+  for (unsigned At = 0; At + GranuleSize <= Last; ++At)
+    if (!(Touched & bitRun(At, GranuleSize)))
+      return Last;
+  if (!Written)
+    return Last | SiteShape::Reads;
+  return Written == Touched ? Last | SiteShape::Writes : Last;
 }
 
 void turnHot(abi::Site &Site) {
@@ -42,13 +56,12 @@ void turnHot(abi::Site &Site) {
     return;
   auto *Members = static_cast<SiteAccess *>(
       allocate(Site.MemberCount * sizeof(SiteAccess)));
-  const bool Writes =
-      std::ranges::any_of(membersOf(Site), &abi::SiteMember::IsWrite);
-  const uint64_t Tag = Writes ? LowestWriteTag - 1 : NextReadTag;
-  storeShared(Writes ? LowestWriteTag : NextReadTag, Writes ? Tag : Tag + 1);
+  const uint64_t Tag = NextTag;
+  storeShared(NextTag, Tag + 1);
   std::ranges::transform(membersOf(Site), Members, SiteAccess::of);
   HotSites[Tag] = {Members, Site.MemberCount};
   Heated->push({&Site, Tag});
+  storeShared(Site.Limit, Site.Limit | shapeOf(Site));
   storeShared(Site.Word, Tag);
 }
 

@@ -30,9 +30,14 @@ inline std::span<const abi::SiteMember> membersOf(const abi::Site &Site) {
 [[gnu::visibility(
     "hidden")]] extern std::span<const SiteAccess> HotSites[TagCount];
 
-/// Sites that write take their tags from the top, and the others from the
-/// bottom.
-[[gnu::visibility("hidden")]] extern uint64_t LowestWriteTag;
+/// A hot site's Limit gains low bits, too few to change a comparison with a log
+/// word: the offset of its last byte, and one of these if it leaves no granule
+/// out and has one kind of access for all of them.
+struct SiteShape {
+  static constexpr uint32_t Reads = 256;
+  static constexpr uint32_t Writes = 512;
+  static_assert(2 * Writes <= FirstSiteTag);
+};
 
 /// A count of runs that has reached this is hot.
 constexpr uint16_t HotRuns = UINT16_MAX;

@@ -22,23 +22,23 @@ Time clear(Thread &T, const LockedPage &P, Extent Bytes) {
   return eraseRecords(T, P, Bytes);
 }
 
-/// Whether the thread's key for the page is still \p Key. Whoever takes the key
-/// must find the allocation in the log, or it would recall the old object. (An
-/// ordinary access that it misses costs at most a race.)
-RW_INLINE bool stillHolds(FastState &Log, Address At, uint64_t Key) {
-  fullFence();
-  return loadShared(gateAt(Log, At).WriteKey) == Key;
-}
+// Without the lock, an allocation ends with a fence and a second look at the
+// gate. Whoever closes it must find the allocation in the log, or it would
+// recall the old object. (An ordinary access that it misses costs at most a
+// race.)
 
 /// A thread's own log tells it where an object begins, so on a page that it has
 /// to itself an allocation needs no record.
 RW_INLINE bool allocateThroughGate(Thread &T, Address At, size_t Size) {
   const Extent Bytes = Extent::of(At, Size);
   const Page &Owned = findRegion(At)->Pages[Region::indexOf(At)];
-  if (!(loadShared(Owned.Occupied) & Bytes.blocks())) [[likely]]
-    return stillHolds(*T.Home->Log, At, openKey(At));
+  const uint64_t &Key = gateAt(*T.Home->Log, At).WriteKey;
+  if (!(loadShared(Owned.Occupied) & Bytes.blocks())) [[likely]] {
+    fullFence();
+    return loadShared(Key) == openKey(At);
+  }
   const LockedPage P(At);
-  if (loadShared(gateAt(*T.Home->Log, At).WriteKey) != openKey(At))
+  if (loadShared(Key) != openKey(At))
     return false;
   clear(T, P, Bytes);
   return true;
@@ -61,11 +61,8 @@ RW_INLINE void renewGranules(Thread &T, const SharedLinks &Links, Pc Caller,
   for (unsigned I = Bytes.Begin / GranuleSize; I < Bytes.End / GranuleSize;
        ++I) {
     Links.Births[I].storeFrom(Birth(T.Now.time()));
-    Links.Granules[I].forEachPart(0, GranuleSize - 1,
-                                  [&](Granule &Part, unsigned, unsigned) {
-                                    Part.Written.storeShared(T.Now);
-                                    Part.Used.storeShared({});
-                                  });
+    Links.Granules[I].Written.storeShared(T.Now);
+    Links.Granules[I].Used.storeShared({});
   }
 }
 
@@ -74,8 +71,9 @@ RW_INLINE void renewGranules(Thread &T, const SharedLinks &Links, Pc Caller,
 RW_INLINE bool allocateThroughGranules(Thread &T, Pc Caller, Address At,
                                        size_t Size) {
   const Region &Home = *findRegion(At);
-  const SharedLinks Links = {loadShared(sharedLinksAt(At).Granules),
-                             loadShared(sharedLinksAt(At).Births)};
+  const SharedLinks Links = {
+      granulesBehind(*T.Home->Log, At),
+      loadShared(Home.Shared[Region::indexOf(At)].Births)};
   const Extent Bytes = wholeGranules(At, Size);
   if (!Links.Granules || !Links.Births ||
       (loadShared(Home.Syncs[Region::indexOf(At)].Blocks) & Bytes.blocks()))
@@ -90,7 +88,8 @@ RW_INLINE bool allocateThroughGranules(Thread &T, Pc Caller, Address At,
   if (Latest == MaxTime)
     return false;
   renewGranules(T, Links, Caller, At, Size, Latest);
-  return stillHolds(*T.Home->Log, At, sharedKey(At));
+  fullFence();
+  return granulesBehind(*T.Home->Log, At) == Links.Granules;
 }
 
 /// Others' logs may hold accesses to the old object. The new one's record, or
@@ -108,8 +107,12 @@ RW_INLINE bool allocateThroughGranules(Thread &T, Pc Caller, Address At,
     joinSharers(T, P);
     createBirths(P);
     const Extent Renewed = wholeGranules(At, Size);
-    renewGranules(T, P.shared(), Access.Site, At, Size,
-                  std::max(latestUse(T, P, Renewed), clear(T, P, Renewed)));
+    const Time Latest =
+        std::max(latestUse(T, P, Renewed), clear(T, P, Renewed));
+    for (unsigned I = Renewed.Begin / GranuleSize;
+         I < Renewed.End / GranuleSize; ++I)
+      P.shared().Granules[I].merge();
+    renewGranules(T, P.shared(), Access.Site, At, Size, Latest);
     return;
   }
   if (IsShared)
@@ -134,7 +137,7 @@ RW_INLINE void allocatePiece(Thread &T, const CheckedAccess &Access, Address At,
     const uint64_t Key = touchGate(Log, At, true);
     if (Key == openKey(At)
             ? allocateThroughGate(T, At, Size)
-            : Key == sharedKey(At) && At % GranuleSize == 0 &&
+            : granulesBehind(Log, At) && At % GranuleSize == 0 &&
                   Size < PageSize &&
                   allocateThroughGranules(T, Access.Site, At, Size))
       return;

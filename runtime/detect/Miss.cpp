@@ -44,7 +44,7 @@ void checkMember(Thread &T, Address Lowest, const SiteAccess &Member,
 
 [[gnu::noinline]] void checkOnSharedPage(Address At, abi::Site &Site) {
   const Thread &T = *ThisHost.Current;
-  Granule *Granules = loadShared(sharedLinksAt(At).Granules);
+  Granule *Granules = granulesBehind(*__racewindow_state, At);
   bool Writes = false;
   for (const abi::SiteMember &Each : membersOf(Site)) {
     const Address First = At + Each.Offset;
@@ -63,24 +63,33 @@ void checkMember(Thread &T, Address Lowest, const SiteAccess &Member,
 
 } // namespace
 
-// Most sites lie within one granule. That case makes no call and needs few
-// registers.
+// The common case makes no call and needs few registers.
 void racewindowHandleMiss(Address At, abi::Site &Site) {
   FastState &State = *__racewindow_state;
-  const uint64_t Tag = loadShared(Site.Word);
-  // A cold site's word is beyond the limit, as is one that leaves the page.
-  if (loadShared(gateAt(State, At).ReadKey) != sharedKey(At) ||
-      logWord(At % PageSize, 0) + Tag >= Site.Limit) [[unlikely]]
+  const abi::Gate &Gate = gateAt(State, At);
+  const uint32_t Limit = loadShared(Site.Limit);
+  const uint64_t Key = loadShared(Gate.WriteKey);
+  // The test of the inline code, with a sharer's key: it fails for another
+  // page, for a cold site, and for one that leaves the page.
+  if (logWord(At + PageSize, 0) + loadShared(Site.Word) -
+              loadShared(Gate.ReadKey) >=
+          Limit ||
+      !(Key & GranulesBit)) [[unlikely]]
     return checkMembers(At, Site);
-  const unsigned First = At % GranuleSize;
-  const unsigned Last = First + PageSize - payloadOf(Site.Limit);
-  Granule *Granules = loadShared(sharedLinksAt(At).Granules);
-  if (Last >= GranuleSize || !Granules || isSampled(State))
+  if (isSampled(State)) [[unlikely]]
     return checkOnSharedPage(At, Site);
-  Granule &Only = Granules[At % PageSize / GranuleSize];
   const Thread &T = *ThisHost.Current;
-  if (!(Tag >= loadShared(LowestWriteTag)
-            ? Only.admitWhole(T, AccessKind::Write, AllQuarters)
-            : Only.admitWhole(T, AccessKind::Read, QuartersOf[First][Last])))
-    return checkOnSharedPage(At, Site);
+  Granule *Each =
+      pointerTo<Granule>(Key - GranulesBit) + (At % PageSize / GranuleSize);
+  int Left = static_cast<int>((At % GranuleSize) + (Limit % SiteShape::Reads));
+  const auto AdmitAll = [&](bool IsWrite) {
+    while (Each++->admitPlain(T, IsWrite))
+      if ((Left -= GranuleSize) < 0)
+        return true;
+    return false;
+  };
+  if (Limit & SiteShape::Reads
+          ? !AdmitAll(false)
+          : !((Limit & SiteShape::Writes) && AdmitAll(true))) [[unlikely]]
+    checkOnSharedPage(At, Site);
 }

@@ -92,7 +92,9 @@ public:
   bool coversUses() const { return Uses.IsCovered; }
 
   void paint(Granule &Onto) const {
-    Onto.Used.storeShared(Uses.after(T).marked(Reads.Touched));
+    Onto.Used.storeShared(
+        Uses.Touched ? Uses.after(T).marked(AllQuarters & ~Reads.Touched)
+                     : Epoch());
     const Epoch Written = IsFreed ? NeverCovered : Writes.after(T);
     Onto.Written.storeShared(Written == NeverCovered
                                  ? Written

@@ -14,30 +14,27 @@ constexpr unsigned SlotBits = 16;
 /// at 1.
 using Time = uint64_t;
 
-/// One thread's time, packed with four marks that only granules use. All zero
-/// is before everything.
+/// One thread's time, packed. All zero is before everything. Above the time are
+/// four marks that only granules use; no clock covers an epoch that has any.
 class Epoch {
 public:
-  static constexpr unsigned TimeShift = SlotBits + 4;
+  static constexpr unsigned MarksShift = 60;
 
   constexpr Epoch() = default;
-  constexpr Epoch(SlotId Slot, Time At) : Bits((At << TimeShift) | Slot) {}
+  constexpr Epoch(SlotId Slot, Time At) : Bits((At << SlotBits) | Slot) {}
 
   constexpr SlotId slot() const { return static_cast<uint16_t>(Bits); }
-  constexpr Time time() const { return Bits >> TimeShift; }
-  constexpr unsigned marks() const { return (Bits >> SlotBits) & 15; }
-  constexpr Epoch marked(unsigned More) const {
-    Epoch Copy = *this;
-    Copy.Bits |= More << SlotBits;
-    return Copy;
+  constexpr Time time() const { return Bits >> SlotBits; }
+  constexpr unsigned marks() const { return Bits >> MarksShift; }
+  constexpr Epoch marked(uint64_t More) const {
+    return Epoch(Bits | (More << MarksShift));
+  }
+  constexpr Epoch unmarked() const {
+    return Epoch(Bits % (uint64_t{1} << MarksShift));
   }
   constexpr bool operator==(const Epoch &) const = default;
 
-  Epoch loadShared() const {
-    Epoch Copy;
-    Copy.Bits = racewindow::loadShared(Bits);
-    return Copy;
-  }
+  Epoch loadShared() const { return Epoch(racewindow::loadShared(Bits)); }
   void storeShared(Epoch New) { racewindow::storeShared(Bits, New.Bits); }
   void compareExchange(Epoch Old, Epoch New) {
     __atomic_compare_exchange_n(&Bits, &Old.Bits, New.Bits, false,
@@ -45,10 +42,12 @@ public:
   }
 
 private:
+  constexpr explicit Epoch(uint64_t Packed) : Bits(Packed) {}
+
   uint64_t Bits = 0;
 };
 
-constexpr Time MaxTime = UINT64_MAX >> Epoch::TimeShift;
+constexpr Time MaxTime = (Time{1} << (Epoch::MarksShift - SlotBits)) - 1;
 
 /// No thread has this slot.
 constexpr Epoch NeverCovered((SlotId{1} << SlotBits) - 1, MaxTime);

@@ -49,7 +49,7 @@ void runSite(const Step &Next) {
   const uint64_t Word = logWord(At, 0) + Site.Word;
   append(*__racewindow_state, Word);
   const uint64_t Key = touchGate(*__racewindow_state, At, Writes);
-  Reached.OnSharedPages += Key == sharedKey(At);
+  Reached.OnSharedPages += granulesBehind(*__racewindow_state, At) != nullptr;
   if (Word - Key < Site.Limit)
     ++Reached.ThroughGates;
   else
