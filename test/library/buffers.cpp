@@ -65,6 +65,7 @@ int main() {
   SILENT(tm Own; gmtime_r(&Epoch, &Own), tm Own; gmtime_r(&Epoch, &Own));
   WRITES(strftime(To, 100, "%H:%M", &Time), To, 5);
   WRITES(stat("/", (struct stat *)To), To, sizeof(struct stat) - 1);
+  WRITES(mbstowcs((wchar_t *)To, "ab", 50), To, 11);
   RACES(getenv("COLOUR"), setenv("COLOUR", "red", 1));
   SILENT(setenv("COLOUR", "red", 1), unsetenv("COLOUR"));
   RACES(lrand48(), drand48());

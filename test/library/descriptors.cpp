@@ -109,6 +109,7 @@ int main() {
   RACES(give(Pipe[1]), close(Pipe[1]));
   RACES(close(File), write(File, "x", 1));
   RACES(close(File), close(File));
+  SILENT(close(999), close(999));
   RACES(fputs("x", Out), fclose(Out));
   RACES(fputs_unlocked("x", Out), fputs_unlocked("y", Out));
   SILENT(give(Pipe[1]), dup2(Unrelated[1], Pipe[1]));

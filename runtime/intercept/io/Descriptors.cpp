@@ -115,7 +115,9 @@ void closeDescriptor(const Claims &By, int Number) {
   if (!Entry)
     return;
   const Ends Last = refresh(Scope.thread(), *Entry, Number);
-  claim(Scope.thread(), By, *Entry, AccessKind::Write);
+  // A call that fails changes nothing.
+  claim(Scope.thread(), By, *Entry,
+        Entry->Is == State::Closed ? AccessKind::Read : AccessKind::Write);
   assign(*Entry, State::Closed);
   if (Last.IsStream)
     sendInto(Last.Out);

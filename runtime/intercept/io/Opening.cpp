@@ -84,6 +84,10 @@ void opensDirectory(Call &C) {
     openDescriptor(C, dirfd(Directory));
 }
 
+void usesDirectory(Call &C, DIR *Directory) {
+  useDescriptor(C, dirfd(Directory));
+}
+
 void closesDirectory(Call &C, DIR *Directory) {
   if (Directory)
     closeDescriptor(C, dirfd(Directory));
@@ -121,6 +125,9 @@ RW_MODEL(dup3, duplicateOnto)
 RW_MODEL(fcntl, control)
 RW_MODEL(fcntl64, control)
 RW_MODEL(flock, lockFile)
+
+RW_CLAIMS(readdir, usesDirectory)
+RW_CLAIMS(readdir64, usesDirectory)
 
 RW_MODEL(close, closes)
 RW_MODEL(mq_close, closes)

@@ -1,12 +1,14 @@
 // The rest of libc that reads or fills the caller's buffers, or static ones.
 #include "intercept/Effects.h"
 
+#include <climits>
 #include <ctime>
 #include <grp.h>
 #include <netdb.h>
 #include <pwd.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -65,6 +67,16 @@ RW_INLINE Real parseReal(Pc Caller, Real (*Parse)(const char *, char **),
   const Real Value = Parse(Text, &End);
   claimNumber(Claims(Caller), Text, End, Stored);
   return Value;
+}
+
+template <typename To, typename From>
+void convertString(Call &C, To *Output, const From *Input, size_t Room) {
+  const auto Length = C.run<size_t>();
+  if (Length == SIZE_MAX)
+    return;
+  if (!Output || Length + MB_LEN_MAX < Room)
+    C.readString(Input);
+  C.write(Output, std::min(Length + 1, Room) * sizeof(To));
 }
 
 void sortArray(Call &C, void *Items, size_t Count, size_t Size) {
@@ -149,6 +161,8 @@ RW_CLAIMS(unlink, readsString<0>)
 RW_CLAIMS(rename, all<readsString<0>, readsString<1>>)
 RW_CLAIMS(uname, fills<0, utsname>)
 RW_CLAIMS(getrusage, fills<1, rusage>)
+RW_CLAIMS(getrlimit, fills<1, rlimit>)
+RW_CLAIMS(statvfs, all<readsString<0>, fills<1, struct statvfs>>)
 RW_CLAIMS(getrandom, fillsCount<0>)
 
 RW_CLAIMS(getenv, all<readsString<0>, readEnvironment>)
@@ -158,6 +172,8 @@ RW_CLAIMS(unsetenv, all<readsString<0>, changeEnvironment>)
 RW_CLAIMS(putenv, all<readsString<0>, changeEnvironment>)
 RW_CLAIMS(clearenv, changeEnvironment)
 
+RW_CLAIMS(mbstowcs, convertString<wchar_t, char>)
+RW_CLAIMS(wcstombs, convertString<char, wchar_t>)
 RW_CLAIMS(qsort, sortArray)
 RW_CLAIMS(qsort_r, sortArray)
 RW_CLAIMS(rand_r, writes<0, unsigned>)
