@@ -4,6 +4,8 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 
+#include <set>
+
 using namespace llvm;
 
 namespace racewindow {
@@ -15,6 +17,7 @@ struct Request {
   std::vector<std::string> Kept;
   std::vector<std::string> IgnoreLists;
   std::string StaticFlag;
+  std::set<StringRef> Sanitizers;
   bool HasLinkInput = false;
   bool StopsBeforeProgram = false;
   bool ChecksAccesses = true;
@@ -46,6 +49,10 @@ constexpr StringLiteral HeaderExtensions[] = {
 constexpr StringLiteral ForThreadSanitizer[] = {
     "-ltsan", "-static-libtsan", "-fsanitize-thread-atomics",
     "-fsanitize-thread-func-entry-exit", "-fsanitize-thread-memory-access"};
+
+/// Each has a runtime that intercepts the same functions as ours.
+constexpr StringLiteral RivalSanitizers[] = {
+    "address", "hwaddress", "leak", "memory"};
 // clang-format on
 
 /// A header is precompiled and not linked.
@@ -63,6 +70,14 @@ static void absorbThreadSanitizer(StringRef Argument, Request &Asked) {
   if (is_contained(Names, "thread") || is_contained(Names, "all"))
     Asked.ChecksAccesses = Flag == "-fsanitize";
   erase(Names, "thread");
+  for (StringRef Name : Names) {
+    if (Flag == "-fsanitize")
+      Asked.Sanitizers.insert(Name);
+    else if (Name == "all")
+      Asked.Sanitizers.clear();
+    else
+      Asked.Sanitizers.erase(Name);
+  }
   if (!Names.empty())
     Asked.Kept.push_back((Flag + "=" + join(Names, ",")).str());
 }
@@ -118,6 +133,11 @@ Expected<std::vector<std::string>> clangArguments(ArrayRef<const char *> Given,
     return createStringError(Asked.StaticFlag +
                              " is not supported: RaceWindow intercepts calls "
                              "to the shared C library");
+
+  for (StringRef Rival : RivalSanitizers)
+    if (Asked.Sanitizers.contains(Rival))
+      return createStringError("-fsanitize=" + Rival +
+                               " cannot be combined with RaceWindow");
 
   std::string Libraries = (Prefix + "/lib").str();
   std::vector<std::string> Arguments = {
