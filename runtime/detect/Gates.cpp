@@ -13,7 +13,10 @@ using Right = Holder::Right;
 /// From this penalty on, a page is shared too closely to wait for gates alone.
 constexpr unsigned SharedPenalty = 3;
 
-constexpr unsigned MaxPenalty = 12;
+constexpr unsigned MaxPenalty = 14;
+
+/// A gate that lets this many accesses through has paid for being closed.
+constexpr unsigned PayingUses = 1000;
 
 /// While the exact budget lasts, no page earns a gate with less.
 constexpr unsigned BudgetHeat = 64;
@@ -96,7 +99,8 @@ bool extendRun(const Thread &T, const LockedPage &P, AccessKind Kind) {
   P->LastWasWrite |= isWrite(Kind);
   P->Heat = std::min<unsigned>(P->Heat + 1, UINT16_MAX);
   return P->Heat >=
-         std::max(2U << P->Penalty, hasExactBudget() ? BudgetHeat : 0);
+         std::max((2U << P->Penalty) >> (isShared(P) ? SharedPenalty + 1 : 0),
+                  hasExactBudget() ? BudgetHeat : 0);
 }
 
 bool coversSpans(const Thread &T, const LockedPage &P, AccessKind Kind) {
@@ -189,12 +193,13 @@ void closeConflictingGates(const Thread &T, const LockedPage &P,
   }
   if (!Sample)
     return;
-  if (!IsOrderly)
-    penalize(P, 2);
-  else if (!wasWellUsed(Sample->Slot, P.base(), Sample->Since))
-    penalize(P, 1);
-  else if (P->Penalty)
-    --P->Penalty;
+  const Usage Had = estimateUsage(Sample->Slot, P.base(), Sample->Since);
+  if (Had.Count >= PayingUses)
+    P->Penalty = 0;
+  else if (IsOrderly && Had.IsThorough)
+    P->Penalty -= P->Penalty != 0;
+  else
+    penalize(P, IsOrderly ? 1 : 2);
 }
 
 void evictHolders(const LockedPage &P) {
@@ -253,10 +258,19 @@ void joinSharers(const Thread &T, const LockedPage &P) {
 void sampleSharedPage(const Thread &T, const LockedPage &P, AccessKind Kind) {
   if (!isShared(P) || !extendRun(T, P, Kind))
     return;
+  Activity Now = {};
+  for (const Holder &Each : P->Holders) {
+    const LastUses Last = lastUses(Each, P.base());
+    Now.Writes += Last.Write;
+    Now.UsesByOthers += Each.Slot == T.Now.slot() ? 0 : Last.any();
+  }
+  const Activity Before = std::exchange(P.activity(), Now);
   const bool HasWritten = gateAt(*T.Home->Log, P.base()).WriteTime != 0;
-  if (!(HasWritten && openGate(T, P, AccessKind::Write)) &&
-      (P->LastWasWrite || !openGate(T, P, AccessKind::Read)))
-    penalize(P, 1);
+  if (!(HasWritten && Now.UsesByOthers == Before.UsesByOthers &&
+        openGate(T, P, AccessKind::Write)) &&
+      !(!P->LastWasWrite && Now.Writes == Before.Writes &&
+        openGate(T, P, AccessKind::Read)))
+    penalize(P, T.Home->Coins.allHeads(1));
   P->LastWasWrite = false;
 }
 

@@ -3,6 +3,8 @@
 #include "detect/Heat.h"
 #include "detect/Tuning.h"
 
+#include <numeric>
+
 namespace racewindow {
 
 /// What a run of ChunkWords log words mentions.
@@ -165,25 +167,26 @@ void searchHistory(const HistoryQuery &Query,
   Search(Query, Visit, Context).run();
 }
 
-bool wasWellUsed(SlotId By, Address PageBase, uint64_t Since) {
+Usage estimateUsage(SlotId By, Address PageBase, uint64_t Since) {
   constexpr uint64_t SampleWords = 128;
-  constexpr unsigned EnoughUses = 24;
+  constexpr unsigned ThoroughUses = 24;
   FastState &Log = *slotAt(By).Log;
   const uint64_t End = loadShared(Log.Position);
-  if (Since < oldestPosition(End))
-    return true;
-  unsigned Uses = 0;
-  for (uint64_t At = Since; At < std::min(End, Since + SampleWords); ++At) {
-    const uint64_t Word = loadShared(wordAt(Log, At));
-    if (pageBase(payloadOf(Word)) == PageBase && isAccessTag(tagOf(Word))) {
+  const auto UsesFrom = [&](uint64_t Begin) {
+    unsigned Uses = 0;
+    for (uint64_t At = Begin; At < std::min(End, Begin + SampleWords); ++At) {
+      const uint64_t Word = loadShared(wordAt(Log, At));
+      if (pageBase(payloadOf(Word)) != PageBase || !isAccessTag(tagOf(Word)))
+        continue;
       const uint64_t Before = tagOf(loadShared(wordAt(Log, At - 1)));
       const bool HasSize = isKindTag(tagOf(Word)) && isSizeTag(Before);
       Uses += 1 + (HasSize ? (Before - FirstSizeTag) / BlockSize : 0);
     }
-    if (Uses >= EnoughUses)
-      return true;
-  }
-  return false;
+    return Uses;
+  };
+  const uint64_t Begin = std::max(Since, oldestPosition(End));
+  return {Begin > Since || UsesFrom(Begin) >= ThoroughUses,
+          UsesFrom(std::midpoint(Begin, End)) * (End - Since) / SampleWords};
 }
 
 } // namespace racewindow

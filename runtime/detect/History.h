@@ -42,8 +42,16 @@ void searchHistory(const HistoryQuery &Query, Visitor Visit) {
 /// The oldest position that is safe to read if the log ends at \p End.
 uint64_t oldestPosition(uint64_t End);
 
-/// Whether a thread made good use of a page from log position \p Since on.
-bool wasWellUsed(SlotId By, Address PageBase, uint64_t Since);
+/// How a thread has used a page from some log position on, judged by a sample.
+struct Usage {
+  /// It went straight through the page, or kept it for longer than its log.
+  bool IsThorough;
+
+  /// Roughly how many accesses it made.
+  uint64_t Count;
+};
+
+Usage estimateUsage(SlotId By, Address PageBase, uint64_t Since);
 
 struct LoggedContext {
   StackId Callers = LostChain;

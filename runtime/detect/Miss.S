@@ -21,14 +21,10 @@ __racewindow_miss:
   save %rsi
   save %rdx
   save %rcx
-  save %r8
-  save %r9
   mov %rax, %rdi
   mov %r11, %rsi
   // Scalar code runs on any alignment, and callWithVectorsSaved realigns.
   call racewindowHandleMiss
-  restore %r9
-  restore %r8
   restore %rcx
   restore %rdx
   restore %rsi

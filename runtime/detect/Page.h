@@ -54,6 +54,13 @@ struct SharedLinks {
   Birth *Births; ///< Once a sharer has allocated, until the page is cleared.
 };
 
+/// Sums of the sharers' times of last use, as they were when a thread last
+/// considered a gate. Unchanged sums mean a quiet spell.
+struct Activity {
+  uint32_t Writes;
+  uint32_t UsesByOthers;
+};
+
 /// A page's hash table of synchronization objects.
 struct SyncLinks {
   SyncEntry *Entries;
@@ -73,6 +80,7 @@ struct Region {
 
   Page Pages[PageCount];
   SharedLinks Shared[PageCount];
+  Activity Activities[PageCount];
   SyncLinks Syncs[PageCount];
   Mask Used[PageCount / 64]; ///< The pages that were ever locked.
 };
@@ -105,6 +113,7 @@ public:
   Page *operator->() const { return Held; }
   Address base() const { return Base; }
   SharedLinks &shared() const { return Home->Shared[Region::indexOf(Base)]; }
+  Activity &activity() const { return Home->Activities[Region::indexOf(Base)]; }
   SyncLinks &syncs() const { return Home->Syncs[Region::indexOf(Base)]; }
 
   /// For a page that holds nothing any more.
