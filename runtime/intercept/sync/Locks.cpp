@@ -82,7 +82,25 @@ bool refusesItsOwner(void *Lock, LockKind Kind) {
   return Kind != LockKind::Spin;
 }
 
+/// Checked critical sections are longer, so more threads find a mutex taken,
+/// and it is nearly always free again before a sleep would have begun.
+int spinForMutex(void *Lock) {
+  constexpr unsigned Rounds = 8;
+  for (unsigned Round = 0; Round < Rounds; ++Round) {
+    for (unsigned Pause = 0; Pause < 2U << Round; ++Pause)
+      __builtin_ia32_pause();
+    if (!loadShared(mutexFields(Lock).__lock))
+      if (const int Error = RW_REAL(pthread_mutex_trylock)(Lock);
+          Error != EBUSY)
+        return Error;
+  }
+  return EBUSY;
+}
+
 [[gnu::noinline]] int waitForLock(void *Lock, LockKind Kind, Pc Caller) {
+  if (Kind == LockKind::Mutex)
+    if (const int Error = spinForMutex(Lock); Error != EBUSY)
+      return Error;
   bool WillBlock = false;
   {
     const RuntimeScope Scope;
