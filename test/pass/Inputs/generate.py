@@ -33,7 +33,7 @@ class Function:
         index = str(self.chance.randrange(6))
         if counters and self.chance.random() < 0.7:
             counter = self.chance.choice(counters[-2:])
-            index += " + " + self.chance.choice([counter, counter, f"12 - {counter}", f"2 * {counter}"])
+            index += self.chance.choice([" + ", " + ", " + 12 - ", " + 2 * "]) + counter
         return f"((u{width} *){self.chance.choice('PPQ')})[{index}]"
 
     def condition(self, counters: list[str]) -> str:
@@ -74,7 +74,7 @@ class Function:
         if roll < 0.33:
             return f"{test} {self.block(counters, depth - 1)}"
         if roll < 0.40:
-            return f"{test} {self.block(counters, depth - 1)} else {self.block(counters, depth - 1)}"
+            return f"{test} " + " else ".join(self.block(counters, depth - 1) for _ in range(2))
         if roll < 0.45 and counters:
             return f"{test} {self.chance.choice(['break', 'continue', 'return Sum'])};"
         if roll < 0.48:
@@ -104,12 +104,13 @@ def main() -> None:
         function = Function(chance)
         # With restrict, the optimizer may rightly move an access across a barrier.
         alias = "" if function.barriers else chance.choice(["", "restrict"])
-        print(f"__attribute__((noinline)) long f{number}(u8 *{alias} P, u8 *Q, long N, long Bits) {{")
+        print("__attribute__((noinline))")
+        print(f"long f{number}(u8 *{alias} P, u8 *Q, long N, long Bits) {{")
         print(f"unsigned long Sum = Bits; {function.block([], 3)} return Sum; }}")
         for count in [0, 1, chance.randint(2, 11), 12]:
             bits = chance.getrandbits(13)
-            calls.append(f"Result = f{number}(Arena + One - 1, Arena + 256 * One, {count} * One, {bits} * One);")
-            calls.append("barrier();")
+            arguments = f"Arena + One - 1, Arena + 256 * One, {count} * One, {bits} * One"
+            calls.append(f"Result = f{number}({arguments}); barrier();")
     print("int main(void) {", *calls, "}", sep="\n")
 
 
