@@ -108,21 +108,19 @@ constexpr StringLiteral DetourStubCode = R"(
 .cfi_escape 0x16,16,17, 0x38,0x1c,0x06, 0x12,0x23,1,0x94,4, 0x08,32,0x24,0x08,32,0x26, 0x22,0x23,5
 pushq %rax
 .cfi_adjust_cfa_offset 8
-movq %r10, %rax<call>
-popq %rax
-.cfi_adjust_cfa_offset -8
-ret)";
-
-constexpr StringLiteral SavingCallCode = R"(
 pushq %r8
 .cfi_adjust_cfa_offset 8
 pushq %r9
 .cfi_adjust_cfa_offset 8
-call __racewindow_<stub>_stub
+movq %r10, %rax
+call <callee>
 popq %r9
 .cfi_adjust_cfa_offset -8
 popq %r8
-.cfi_adjust_cfa_offset -8)";
+.cfi_adjust_cfa_offset -8
+popq %rax
+.cfi_adjust_cfa_offset -8
+ret)";
 
 constexpr StringLiteral AttachStubCode = R"(
 pushq %rbp
@@ -222,9 +220,8 @@ std::vector<Stub> stubs() {
     Given.emplace_back("scratch", "%r9");
     return InStub(CheckStubCode, Given);
   };
-  auto Detour = [](const char *Stub) {
-    return expand(DetourStubCode,
-                  {{"call", SavingCallCode.str()}, {"stub", Stub}});
+  auto Detour = [](const char *Callee) {
+    return expand(DetourStubCode, {{"callee", Callee}});
   };
   Bindings FromAssembly = {
       {"address", "(%rax)"}, {"site", "(%r11)"}, {"before-miss", ""}};
@@ -237,11 +234,9 @@ std::vector<Stub> stubs() {
       {"__racewindow_enter_stub", InStub(EnterStubCode, {{"saved", "%r9d"}})},
       {"__racewindow_depth_stub", InStub(SetDepthStubCode, {})},
       {"__racewindow_attach_stub", expand(AttachStubCode, {})},
-      {"__racewindow_read_detour", Detour("read")},
-      {"__racewindow_write_detour", Detour("write")},
-      {"__racewindow_miss_detour",
-       expand(DetourStubCode,
-              {{"call", "\ncall *__racewindow_miss@GOTPCREL(%rip)"}})},
+      {"__racewindow_read_detour", Detour("__racewindow_read_stub")},
+      {"__racewindow_write_detour", Detour("__racewindow_write_stub")},
+      {"__racewindow_miss_detour", Detour("*__racewindow_miss@GOTPCREL(%rip)")},
       {"__racewindow_plain_read", Check(false, FromC)},
       {"__racewindow_plain_write", Check(true, FromC)},
       {"__racewindow_plain_enter",
