@@ -28,6 +28,9 @@ foreach(layer ${layers})
   endif()
 endforeach()
 
+# Its headers take longer to compile than most of its files do.
+set_target_properties(racewindow-schedule-layer PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+
 set_source_files_properties(report/Symbolizer.cpp PROPERTIES COMPILE_DEFINITIONS
   RW_BUILD_SYMBOLIZER="${LLVM_TOOLS_BINARY_DIR}/llvm-symbolizer")
 
@@ -45,7 +48,7 @@ set_target_properties(racewindow-runtime PROPERTIES OUTPUT_NAME racewindow LINKE
 set(CMAKE_CXX_IMPLICIT_LINK_LIBRARIES "")
 target_link_libraries(racewindow-runtime PRIVATE racewindow-own-bytes)
 target_link_options(racewindow-runtime PRIVATE
-  LINKER:-z,defs LINKER:-z,now LINKER:-z,nodelete)
+  -static-libgcc LINKER:-z,defs LINKER:-z,now LINKER:-z,nodelete)
 set(versions ${CMAKE_CURRENT_SOURCE_DIR}/intercept/Versions.map)
 target_link_options(racewindow-runtime PRIVATE LINKER:--version-script=${versions})
 set_target_properties(racewindow-runtime PROPERTIES LINK_DEPENDS ${versions})

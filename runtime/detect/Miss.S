@@ -29,8 +29,35 @@ __racewindow_miss:
   restore %rdx
   restore %rsi
   restore %rdi
+  cmpb $0, racewindowWipesAfterMiss(%rip)
+  jne 1f
+  ret
+
+  // Returns, leaving nothing of the runtime's in the registers that it may
+  // change or on the stack below; see schedule/state/Position.h.
+1:
+  xor %eax, %eax
+  .globl racewindowWipeStack
+  .hidden racewindowWipeStack
+racewindowWipeStack:
+  xor %r8d, %r8d
+  xor %r9d, %r9d
+  xor %r11d, %r11d
+  mov $-6144, %r10
+2:
+  .irp offset, 0, 8, 16, 24
+  mov %r11, \offset(%rsp,%r10)
+  .endr
+  add $32, %r10
+  jnz 2b
   ret
   .cfi_endproc
   .size __racewindow_miss, . - __racewindow_miss
+
+  .bss
+  .globl racewindowWipesAfterMiss
+  .hidden racewindowWipesAfterMiss
+racewindowWipesAfterMiss:
+  .byte 0
 
   .section .note.GNU-stack, "", @progbits

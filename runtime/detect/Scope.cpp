@@ -1,5 +1,6 @@
 #include "detect/Scope.h"
 
+#include "detect/Observers.h"
 #include "detect/Slot.h"
 #include "support/HashMap.h"
 #include "support/Syscall.h"
@@ -89,7 +90,8 @@ void RuntimeScope::resumeWorldInChild() {
 
 void selectState(Thread &T) {
   Slot &Home = *T.Home;
-  const bool IsClosed = ThisHost.HandlerDepth || T.IgnoredAccesses;
+  const bool IsClosed =
+      ThisHost.HandlerDepth || T.IgnoredAccesses || IsObserved;
   FastState *Wanted = IsClosed ? &Home.Closed.State : Home.Log;
   FastState *Old = std::exchange(__racewindow_state, Wanted);
   if (Old == Home.Log && IsClosed) {
@@ -125,7 +127,7 @@ void leaveSignalHandler() {
   const RuntimeScope Scope;
   // Not selectState, which would append to the log.
   Thread &T = Scope.thread();
-  if (!--ThisHost.HandlerDepth && !T.IgnoredAccesses)
+  if (!--ThisHost.HandlerDepth && !T.IgnoredAccesses && !IsObserved)
     __racewindow_state = T.Home->Log;
 }
 

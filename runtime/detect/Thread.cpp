@@ -129,7 +129,7 @@ Thread &createThread(Thread *Parent, StackId CreatedAt) {
   T.Info = {ThreadCount, Parent ? Parent->Info.Number : UnknownThread,
             CreatedAt};
   storeShared(ThreadCount, ThreadCount + 1);
-  Home.Log->Depth = 0;
+  Home.Log->Depth = Home.Closed.State.Depth = 0;
   append(*Home.Log, logWord(0, abi::DepthTag));
   setHeldLocks(T, EmptyChain);
   tick(T);

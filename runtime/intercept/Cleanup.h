@@ -4,21 +4,9 @@
 #define RACEWINDOW_INTERCEPT_CLEANUP_H
 
 #include "support/Base.h"
+#include "support/CallableRef.h"
 
 namespace racewindow {
-
-/// A reference to a callable that outlives it.
-template <typename... Parameters> struct CallableRef {
-  template <typename Callable>
-  CallableRef(const Callable &Target)
-      : Function([](const void *Erased, Parameters... Values) {
-          (*static_cast<const Callable *>(Erased))(Values...);
-        }),
-        Context(&Target) {}
-
-  void (*Function)(const void *Context, Parameters...);
-  const void *Context;
-};
 
 using Action = CallableRef<>;
 enum class Ending : uint8_t { Returned, Unwound };

@@ -130,6 +130,8 @@ void startReporting() {
 }
 
 bool report(const Finding &Found) {
+  if (Hooks.BeforeSuppressions)
+    Hooks.BeforeSuppressions(Found);
   if (!isTurnedOn(Found))
     return true;
   const uint64_t Key = stackKey(Found);

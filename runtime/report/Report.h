@@ -35,6 +35,9 @@ uint64_t findingCount();
 
 /// What the layers above add to reporting. Set at start-up; any may be null.
 struct ReportHooks {
+  /// Sees each finding, even one that is suppressed or turned off.
+  void (*BeforeSuppressions)(const Finding &Found);
+
   /// Sees each finding that is not suppressed, before the work of printing it.
   /// Returning false drops it. No lock is held.
   bool (*OnFinding)(const Finding &Found);

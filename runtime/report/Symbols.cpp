@@ -55,7 +55,9 @@ bool isLibrary(const Frame &Code) {
   for (const std::string_view Part : {"/include/c++/", "/lib/clang/"})
     if (contains(Code.File, Part))
       return true;
-  if (Code.File.starts_with("/usr/include/"))
+  // A crash can happen in one of the pass's stubs.
+  if (Code.File.starts_with("/usr/include/") ||
+      Code.Function.starts_with("__racewindow_"))
     return true;
   return Code.In && !Code.In->LoaderName.empty() &&
          (Code.In->Path.starts_with("/usr/lib") ||

@@ -98,19 +98,6 @@ void describeExtent(Text &Out, Address At, Address Start, size_t Size) {
 
 } // namespace
 
-std::string_view nameOf(FindingKind Kind) {
-  static constexpr std::string_view Names[] = {
-      "data race",          "use after free",
-      "deadlock",           "lock-order inversion",
-      "mutex misuse",       "false sharing",
-      "assertion failure",  "crash",
-      "livelock",           "mutual exclusion violation",
-      "invariant violation"};
-  static_assert(std::size(Names) ==
-                static_cast<size_t>(FindingKind::InvariantViolation) + 1);
-  return Names[static_cast<size_t>(Kind)];
-}
-
 std::string_view nameOf(AccessKind Kind) {
   static constexpr std::string_view Names[] = {
       "read", "write", "atomic read", "atomic write", "allocation", "free"};

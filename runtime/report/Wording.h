@@ -2,12 +2,11 @@
 #ifndef RACEWINDOW_REPORT_WORDING_H
 #define RACEWINDOW_REPORT_WORDING_H
 
-#include "report/Finding.h"
+#include "report/KindName.h"
 #include "report/Symbols.h"
 
 namespace racewindow {
 
-std::string_view nameOf(FindingKind Kind);
 std::string_view nameOf(AccessKind Kind);
 
 /// \p Path less what strip_path_prefix names.

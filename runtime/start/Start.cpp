@@ -11,6 +11,8 @@
 #include "options/Options.h"
 #include "report/GoogleTest.h"
 #include "report/Report.h"
+#include "schedule/Session.h"
+#include "schedule/Task.h"
 #include "sharing/FalseSharing.h"
 #include "support/Fatal.h"
 #include "support/Syscall.h"
@@ -66,9 +68,11 @@ void onUnknownThread() {
     startReporting();
     tune();
     startWindow();
+    startScheduler();
     startFalseSharing();
   }
   adoptThread();
+  adoptMainTask();
 }
 
 Location locate(Address At) {

@@ -1,5 +1,6 @@
 #include "support/Allocator.h"
 
+#include "support/Apart.h"
 #include "support/Fatal.h"
 #include "support/SpinLock.h"
 #include "support/Syscall.h"
@@ -51,6 +52,8 @@ struct FreeList {
   }
 };
 
+Address NextApart;
+
 SpinLock PoolLock;
 FreeList Pool[ClassCount];
 char *Fresh;
@@ -82,8 +85,12 @@ constexpr size_t batchOf(unsigned Class) {
 } // namespace
 
 void *mapMemory(size_t Size) {
+  const Address Hint = NextApart
+                           ? __atomic_fetch_add(&NextApart, roundUp(Size, 4096),
+                                                __ATOMIC_RELAXED)
+                           : 0;
   const long Result =
-      rawSyscall(SYS_mmap, 0, Size, PROT_READ | PROT_WRITE,
+      rawSyscall(SYS_mmap, Hint, Size, PROT_READ | PROT_WRITE,
                  MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (Result < 0)
     fatal({"out of memory for the detector's own tables; raise the limit on "
@@ -92,6 +99,8 @@ void *mapMemory(size_t Size) {
   rawSyscall(SYS_madvise, Result, Size, MADV_NOHUGEPAGE);
   return pointerTo<void>(Result);
 }
+
+void mapMemoryApart() { NextApart = Address{1} << 45; }
 
 void unmapMemory(void *Memory, size_t Size) {
   rawSyscall(SYS_munmap, Memory, Size);

@@ -6,6 +6,7 @@
 
 #include "intercept/Call.h"
 #include "intercept/io/Channels.h"
+#include "intercept/scheduled/Scheduled.h"
 
 namespace racewindow {
 
@@ -40,8 +41,10 @@ bool locateDescriptor(Address At, Location &Found);
 
 /// Runs a call that takes from the descriptor, and may wait until it can.
 /// \p Flags are those of recv. Returns the result, as a count.
-inline ptrdiff_t receive(Call &C, int Number, [[maybe_unused]] int Flags = 0) {
+inline ptrdiff_t receive(Call &C, int Number, int Flags = 0) {
   const Ends Used = useDescriptor(C, Number);
+  if (isScheduled())
+    scheduled::awaitInput(C, Number, Flags);
   const auto Count = C.run<ptrdiff_t>();
   if (static_cast<int>(Count) != -1)
     receiveFrom(Used.In);
@@ -50,8 +53,13 @@ inline ptrdiff_t receive(Call &C, int Number, [[maybe_unused]] int Flags = 0) {
 
 /// The same for a call that gives. The receiver may act before it returns, so
 /// the caller claims the data first.
-inline ptrdiff_t transmit(Call &C, int Number, [[maybe_unused]] int Flags = 0) {
+inline ptrdiff_t transmit(Call &C, int Number, int Flags = 0,
+                          bool IsPlainBuffer = false) {
+  if (isScheduled() && !scheduled::awaitRoom(C, Number, Flags))
+    return C.run<ptrdiff_t>();
   sendInto(useDescriptor(C, Number).Out);
+  if (isScheduled())
+    scheduled::transmit(C, Number, Flags, IsPlainBuffer);
   return C.run<ptrdiff_t>();
 }
 

@@ -68,7 +68,11 @@ void control(Call &C, int Number, int Command) {
     lockFile(C, Number);
 }
 
-void closes(Call &C, int Number) { closeDescriptor(C, Number); }
+void closes(Call &C, int Number) {
+  if (isScheduled())
+    scheduled::close(C, Number);
+  closeDescriptor(C, Number);
+}
 
 void closesFrom(Call &C, int First) {
   closeDescriptors(C, std::max(First, 0), ~0U);

@@ -113,17 +113,27 @@ void releaseStream(const void *Stream) {
   release(Scope.thread(), addressOf(Stream));
 }
 
+void tookStream(FILE *Stream) {
+  acquireStream(Stream);
+  if (isScheduled())
+    holdProcessor(+1);
+}
+
 void lockStream(Call &C, FILE *Stream) {
   C.run();
-  acquireStream(Stream);
+  tookStream(Stream);
 }
 
 void tryLockStream(Call &C, FILE *Stream) {
   if (!C.run<int>())
-    acquireStream(Stream);
+    tookStream(Stream);
 }
 
-void unlockStream(Call &, FILE *Stream) { releaseStream(Stream); }
+void unlockStream(Call &, FILE *Stream) {
+  releaseStream(Stream);
+  if (isScheduled())
+    holdProcessor(-1);
+}
 
 /// A custom stream's callbacks run under its lock, and rely on it.
 struct CustomStream {
@@ -171,6 +181,8 @@ void takeFrom(Call &C, FILE *Stream, size_t Size) {
   useStream(C, Stream);
   const bool IsBuffered =
       holds(Stream->_IO_read_ptr, Stream->_IO_read_end, Size);
+  if (isScheduled() && Stream->_IO_read_ptr == Stream->_IO_read_end)
+    scheduled::refillStream(C, Stream->_fileno);
   const ChannelId In = IsBuffered ? NoChannel : endsOf(Stream->_fileno).In;
   C.run();
   if (!IsBuffered)

@@ -73,7 +73,7 @@ void readVector(Call &C, int Number, const iovec *Parts, int Count) {
 void sendBytes(Call &C, int Number, const void *Buffer, size_t Size,
                int Flags) {
   C.read(Buffer, sendLimit(Number, Size, Flags));
-  transmit(C, Number, Flags);
+  transmit(C, Number, Flags, /*IsPlainBuffer=*/true);
 }
 
 void writeBytes(Call &C, int Number, const void *Buffer, size_t Size) {

@@ -53,15 +53,18 @@ void awaitEvents(Call &C, int Set, const epoll_event *Events) {
 
 } // namespace
 
-RW_MODEL(poll, pollSet)
-RW_MODEL(ppoll, pollSet)
-RW_MODEL(__poll_chk, pollSet)
-RW_MODEL(__ppoll_chk, pollSet)
-RW_MODEL(select, selectSet)
-RW_MODEL(pselect, selectSet)
+using scheduled::multiplexes;
+using enum scheduled::Multiplexer;
+using enum scheduled::Timeout;
+RW_MODEL(poll, all<multiplexes<Poll, Milliseconds>, pollSet>)
+RW_MODEL(ppoll, all<multiplexes<Poll, Timespec, true>, pollSet>)
+RW_MODEL(__poll_chk, all<multiplexes<Poll, Milliseconds>, pollSet>)
+RW_MODEL(__ppoll_chk, all<multiplexes<Poll, Timespec, true>, pollSet>)
+RW_MODEL(select, all<multiplexes<Select, Timeval>, selectSet>)
+RW_MODEL(pselect, all<multiplexes<Select, Timespec, true>, selectSet>)
 RW_MODEL(epoll_ctl, changeWatch)
-RW_MODEL(epoll_wait, awaitEvents)
-RW_MODEL(epoll_pwait, awaitEvents)
-RW_MODEL(epoll_pwait2, awaitEvents)
+RW_MODEL(epoll_wait, all<multiplexes<Epoll, Milliseconds>, awaitEvents>)
+RW_MODEL(epoll_pwait, all<multiplexes<Epoll, Milliseconds, true>, awaitEvents>)
+RW_MODEL(epoll_pwait2, all<multiplexes<Epoll, Timespec, true>, awaitEvents>)
 
 } // namespace racewindow

@@ -1,6 +1,7 @@
 // Replacing the process's program.
 #include "intercept/Call.h"
 #include "report/Report.h"
+#include "schedule/Scheduler.h"
 #include "window/Live.h"
 
 #include <alloca.h>
@@ -11,6 +12,10 @@ namespace racewindow {
 namespace {
 
 void prepare(Call &) {
+  if (isScheduled())
+    refuse(
+        {"the program calls exec, which the scheduler cannot follow; explore "
+         "the program that it starts"});
   const RuntimeScope Scope;
   flushWindow();
   prepareReportingForExec();

@@ -2,6 +2,7 @@
 #include "detect/Sync.h"
 #include "intercept/Call.h"
 #include "report/Report.h"
+#include "schedule/Findings.h"
 #include "window/Live.h"
 
 #include <cstdio>
@@ -13,6 +14,8 @@ RW_DECLARE_REAL(int, on_exit, void (*)(int, void *), void *);
 RW_DECLARE_REAL(int, __cxa_at_quick_exit, void (*)(void *), void *);
 
 static int finalStatus(int Status) {
+  if (isScheduled())
+    reachExit(Status);
   const RuntimeScope Scope;
   flushWindow();
   return exitStatus(Status);

@@ -3,6 +3,7 @@
 // operation, so the mutex is hidden and the edges come from the orders.
 #include "detect/Observer.h"
 #include "intercept/Call.h"
+#include "intercept/scheduled/Scheduled.h"
 #include "support/SpinLock.h"
 
 namespace racewindow {
@@ -32,6 +33,8 @@ bool acquires(int Given) {
 /// \p FailureOrder is for a compare-exchange that fails.
 void operate(Call &C, Type Is, size_t Size, const void *Object, int Given,
              int FailureOrder = 0) {
+  if (isScheduled())
+    scheduled::operateOnLargeAtomic(Object, Size, Is == Type::Load, C.caller());
   const Guard Hold(Stripes[scatter(addressOf(Object)) >> 58]);
   {
     const RuntimeScope Scope;

@@ -3,6 +3,7 @@
 #include "detect/Sync.h"
 #include "intercept/Call.h"
 #include "report/Report.h"
+#include "schedule/Scheduler.h"
 #include "support/Syscall.h"
 
 #include <dlfcn.h>
@@ -38,6 +39,8 @@ long Holder;
 class LoaderSection {
 public:
   LoaderSection() {
+    if (isScheduled())
+      holdProcessor(+1);
     const long Self = rawSyscall(SYS_getpid);
     if (!LoaderDepth++)
       for (unsigned Round = 0;
@@ -54,6 +57,8 @@ public:
     }
     if (!--LoaderDepth)
       storeShared(Holder, 0);
+    if (isScheduled())
+      holdProcessor(-1);
   }
   LoaderSection(const LoaderSection &) = delete;
   LoaderSection &operator=(const LoaderSection &) = delete;

@@ -2,6 +2,8 @@
 
 #include "detect/Stack.h"
 #include "intercept/Call.h"
+#include "schedule/Accesses.h"
+#include "schedule/Scheduler.h"
 #include "support/HashMap.h"
 #include "support/SpinLock.h"
 #include "support/Syscall.h"
@@ -149,6 +151,8 @@ RW_INLINE void beginLife(Thread &T, Pc Site, Address Start, size_t Size) {
 }
 
 RW_INLINE void endLife(Thread &T, Pc Caller, Address Start, size_t Size) {
+  if (ThisTask) [[unlikely]]
+    noteMemoryGone(Start, Size);
   const Pc Site = responsibleFor(Caller);
   // A library's free races with nothing before it, but a later access is still
   // a use after free.

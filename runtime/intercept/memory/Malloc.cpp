@@ -1,6 +1,7 @@
 // malloc and its family. A program's own definitions come before these.
 #include "intercept/Call.h"
 #include "intercept/memory/Blocks.h"
+#include "schedule/state/State.h"
 
 namespace racewindow {
 
@@ -28,6 +29,8 @@ void *reallocate(Pc Caller, void *Old, size_t Size) {
   void *New = RW_REAL(realloc)(Old, OnlyFrees ? 0 : paddedSize(Size));
   if (!New && Old && !OnlyFrees)
     reviveBlock(Caller, Old, OldSize);
+  if (New && isScheduled())
+    noteMemoryCopied(addressOf(New), std::min(OldSize, Size));
   return beginBlock(Caller, New, Size);
 }
 

@@ -1,5 +1,8 @@
 // Memory that the program maps by itself.
 #include "intercept/Call.h"
+#include "schedule/Accesses.h"
+#include "schedule/Scheduler.h"
+#include "schedule/state/State.h"
 
 #include <sys/mman.h>
 #include <sys/shm.h>
@@ -12,6 +15,8 @@ constexpr Address AddressLimit = Address{1} << 47;
 
 void forgetPages(Address Start, size_t Size) {
   const RuntimeScope Scope;
+  if (ThisTask)
+    noteMemoryGone(Start, roundUp(Size, abi::PageSize));
   forgetMemory(Scope.thread(), Start, roundUp(Size, abi::PageSize));
 }
 
@@ -46,6 +51,11 @@ void unmap(Call &C, Address Start, size_t Size) {
 void remap(Call &C, Address Old, size_t OldSize, size_t Size) {
   if (!isValidRange(Old, OldSize))
     return;
+  if (ThisTask) {
+    const RuntimeScope Scope;
+    noteMemoryGone(Old, OldSize);
+    noteHiddenEffect(Old);
+  }
   // The old pages may keep their history, for whoever maps them drops it.
   const auto New = C.run<Address>();
   const size_t Kept = New == Old ? roundUp(OldSize, abi::PageSize) : 0;

@@ -1,3 +1,4 @@
+#include "intercept/scheduled/Scheduled.h"
 #include "intercept/sync/Objects.h"
 #include "locks/Handover.h"
 
@@ -45,9 +46,9 @@ void leave(Barrier &State, uint64_t Round) {
 }
 
 /// The step that blocks.
-int awaitBarrier(void *Object, [[maybe_unused]] unsigned Count,
-                 [[maybe_unused]] Pc Caller) {
-  return RW_REAL(pthread_barrier_wait)(Object);
+int awaitBarrier(void *Object, unsigned Count, Pc Caller) {
+  return isScheduled() ? scheduled::passBarrier(Object, Count, Caller)
+                       : RW_REAL(pthread_barrier_wait)(Object);
 }
 
 void initializeBarrier(Call &C, void *Object, void * /*Attributes*/,
@@ -65,6 +66,8 @@ RW_DEFINE_SYMBOL(int, pthread_barrier_wait, void *Object) {
   if (isPassingThrough())
     return RW_REAL(pthread_barrier_wait)(Object);
   const Pc Caller = RW_CALLER_PC();
+  if (isScheduled())
+    scheduled::point(StepKind::Wait, Object, Caller);
   useObject(Object, Caller);
   Barrier *State = nullptr;
   uint64_t Round = 0;

@@ -1,5 +1,6 @@
 // Condition variables. They order nothing by themselves: their mutex does.
 #include "intercept/Cleanup.h"
+#include "intercept/scheduled/Scheduled.h"
 #include "intercept/sync/Locks.h"
 #include "intercept/sync/Objects.h"
 
@@ -30,17 +31,17 @@ int realWake(void *Condition, bool All) {
 
 /// The step that blocks. It unlocks and retakes the mutex, unseen.
 int awaitCondition(void *Condition, void *Mutex, Deadline Until, Pc Caller) {
+  if (isScheduled())
+    return scheduled::finishConditionWait(Condition, Mutex, Until, Caller);
   startWaiting({Need::Type::LockAfterCondition, addressOf(Mutex)}, Caller);
   return realWait(Condition, Mutex, Until);
-}
-
-int wakeCondition(void *Condition, bool All, [[maybe_unused]] Pc Caller) {
-  return realWake(Condition, All);
 }
 
 int wait(void *Condition, void *Mutex, Deadline Until, Pc Caller) {
   if (isPassingThrough())
     return realWait(Condition, Mutex, Until);
+  if (isScheduled())
+    scheduled::startConditionWait(Condition, Mutex, Caller);
   useObject(Condition, Caller);
   const bool WasHeld = beforeMutexUnlock(Mutex, Caller);
   int Error = 0;
@@ -59,8 +60,10 @@ int wait(void *Condition, void *Mutex, Deadline Until, Pc Caller) {
 int wake(void *Condition, bool All, Pc Caller) {
   if (isPassingThrough())
     return realWake(Condition, All);
+  if (isScheduled())
+    scheduled::notify(Condition, All, Caller);
   useObject(Condition, Caller);
-  return wakeCondition(Condition, All, Caller);
+  return realWake(Condition, All);
 }
 
 void resetCondition(Call &C, void *Condition) { C.write(Condition, 1); }

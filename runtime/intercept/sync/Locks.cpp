@@ -1,6 +1,7 @@
 // Mutexes, rwlocks and spin locks.
 #include "intercept/sync/Locks.h"
 
+#include "intercept/scheduled/Scheduled.h"
 #include "intercept/sync/Objects.h"
 
 #include <pthread.h>
@@ -120,14 +121,12 @@ int spinForMutex(void *Lock) {
 
 /// The step that may block.
 RW_INLINE int takeLock(void *Lock, LockKind Kind, Deadline Until, Pc Caller) {
+  if (isScheduled())
+    return scheduled::lock(Lock, Kind, Until, Caller);
   if (Until.Is != Deadline::Type::Never)
     return callLock(Lock, Kind, Until);
   const int Error = callLock(Lock, Kind, Deadline::now());
   return Error == EBUSY ? waitForLock(Lock, Kind, Caller) : Error;
-}
-
-RW_INLINE int dropLock(void *Lock, LockKind Kind, [[maybe_unused]] Pc Caller) {
-  return callUnlock(Lock, Kind);
 }
 
 RW_INLINE void afterLock(void *Lock, LockKind Kind, bool MayBlock, Pc Caller) {
@@ -189,8 +188,10 @@ RW_INLINE int lock(void *Lock, LockKind Kind, Deadline Until, Pc Caller) {
 RW_INLINE int unlock(void *Lock, LockKind Kind, Pc Caller) {
   if (isPassingThrough()) [[unlikely]]
     return realUnlock(Lock, Kind);
+  if (isScheduled())
+    scheduled::point(StepKind::Unlock, Lock, Caller);
   beforeUnlock(Lock, Kind, Caller);
-  return dropLock(Lock, Kind, Caller);
+  return callUnlock(Lock, Kind);
 }
 
 /// One copy of the code, for the calls that are not worth their own.

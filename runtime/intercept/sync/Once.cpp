@@ -4,6 +4,7 @@
 #include "intercept/sync/Once.h"
 
 #include "intercept/Cleanup.h"
+#include "intercept/scheduled/Scheduled.h"
 #include "intercept/sync/Futex.h"
 #include "intercept/sync/Objects.h"
 
@@ -36,6 +37,9 @@ void afterClaim(const uint32_t *Word, bool IsMine) {
 /// caller's turn to do it.
 bool claim(uint32_t *Word, uint32_t Done, Pc Caller) {
   const uint32_t Mine = Running | (ForkCount << ForkCountShift);
+  // Libraries pass their own finished flags all the time.
+  if (isScheduled() && (!(*Word & Done) || responsibleFor(Caller)))
+    scheduled::awaitInitialization(Word, Mine, Caller);
   for (uint32_t Seen = loadShared(*Word); !(Seen & Done);
        Seen = loadShared(*Word)) {
     const bool IsTaken = (Seen & ~HasWaiters) == Mine;
@@ -57,6 +61,8 @@ bool claim(uint32_t *Word, uint32_t Done, Pc Caller) {
 
 /// A failed attempt, too, happens before the next.
 void finish(uint32_t *Word, uint32_t Outcome, Pc Caller) {
+  if (isScheduled())
+    scheduled::point(StepKind::Unlock, Word, Caller);
   if (!isPassingThrough()) {
     const RuntimeScope Scope;
     if (LockState *State = LockState::find(addressOf(Word)))

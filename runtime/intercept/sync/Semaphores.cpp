@@ -1,4 +1,5 @@
 #include "intercept/Deadline.h"
+#include "intercept/scheduled/Scheduled.h"
 #include "intercept/sync/Objects.h"
 #include "locks/Handover.h"
 
@@ -52,12 +53,9 @@ int realWait(void *Semaphore, Deadline Until) {
 }
 
 /// The step that blocks. Returns an error number.
-int takeSemaphore(void *Semaphore, Deadline Until, [[maybe_unused]] Pc Caller) {
-  return errorOf(realWait(Semaphore, Until));
-}
-
-int postSemaphore(void *Semaphore, [[maybe_unused]] Pc Caller) {
-  return errorOf(RW_REAL(sem_post)(Semaphore));
+int takeSemaphore(void *Semaphore, Deadline Until, Pc Caller) {
+  return isScheduled() ? scheduled::takeSemaphore(Semaphore, Until, Caller)
+                       : errorOf(realWait(Semaphore, Until));
 }
 
 int wait(void *Semaphore, Deadline Until, Pc Caller) {
@@ -84,6 +82,8 @@ void destroySemaphore(Call &C, void *Semaphore) {
 }
 
 void readSemaphore(Call &C, void *Semaphore, int *Value) {
+  if (isScheduled())
+    scheduled::point(StepKind::Load, Semaphore, C.caller());
   if (C.run<int>())
     return;
   acquirePosts(Semaphore);
@@ -112,9 +112,11 @@ RW_DEFINE_SYMBOL(int, sem_clockwait, void *Semaphore, clockid_t Clock,
 RW_DEFINE_SYMBOL(int, sem_post, void *Semaphore) {
   if (isPassingThrough())
     return RW_REAL(sem_post)(Semaphore);
+  if (isScheduled())
+    scheduled::point(StepKind::Post, Semaphore, RW_CALLER_PC());
   useObject(Semaphore, RW_CALLER_PC());
   releasePost(Semaphore);
-  return resultOf(postSemaphore(Semaphore, RW_CALLER_PC()));
+  return RW_REAL(sem_post)(Semaphore);
 }
 
 RW_MODEL(sem_init, initializeSemaphore)

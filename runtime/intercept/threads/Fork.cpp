@@ -8,6 +8,8 @@
 #include "intercept/threads/Signals.h"
 #include "intercept/threads/SystemThread.h"
 #include "report/Report.h"
+#include "schedule/Properties.h"
+#include "schedule/Session.h"
 #include "window/Live.h"
 
 #include <cerrno>
@@ -113,7 +115,9 @@ void beforeFork() {
     // Adopts a thread that has not been seen yet.
     const RuntimeScope Scope;
   }
-  RuntimeScope::stopWorld();
+  // Parked threads are inside a scope for good, but hold no lock.
+  if (!isScheduled())
+    RuntimeScope::stopWorld();
   ++ThisHost.Busy;
 }
 
@@ -135,6 +139,8 @@ void afterForkInChild() {
     abandonInitializations();
     resetReportingAfterFork();
     resetWindowAfterFork();
+    leaveOthersRegions();
+    stopScheduler();
   }
   setSignalMask(MaskBeforeFork);
 }
@@ -197,6 +203,8 @@ RW_DEFINE_SYMBOL(long, syscall, long Number, long A, long B, long C, long D,
   if (Number == SYS_futex)
     return withErrno(
         futex(pointerTo<uint32_t>(A), B, C, D, E, F, RW_CALLER_PC()));
+  if (Number == SYS_sched_yield && isScheduled())
+    return sched_yield();
   const bool Forks =
       Number == SYS_fork || (Number == SYS_clone && !(A & CLONE_VM) && !B);
   if (Forks)

@@ -2,6 +2,7 @@
 
 #include "intercept/Call.h"
 #include "intercept/Cleanup.h"
+#include "intercept/scheduled/Scheduled.h"
 #include "intercept/threads/SystemThread.h"
 #include "report/SignalMask.h"
 
@@ -281,13 +282,14 @@ RW_INTERCEPTOR_ALIAS(ssignal, signal);
 RW_INTERCEPTOR_ALIAS(sysv_signal, __sysv_signal);
 
 RW_MODEL(sigset, installThroughLibc)
+using namespace scheduled;
 RW_MODEL(siginterrupt, setInterrupting)
-RW_MODEL(kill, send)
-RW_MODEL(sigqueue, send)
-RW_MODEL(pthread_kill, send)
-RW_MODEL(pthread_sigqueue, send)
-RW_MODEL(sigwait, takeIntoArgument)
-RW_MODEL(sigwaitinfo, takeAsResult)
-RW_MODEL(sigtimedwait, takeAsResult)
+RW_MODEL(kill, all<ifScheduled<signalProcess>, send>)
+RW_MODEL(sigqueue, all<ifScheduled<signalProcess>, send>)
+RW_MODEL(pthread_kill, all<ifScheduled<signalThread>, send>)
+RW_MODEL(pthread_sigqueue, all<ifScheduled<signalThread>, send>)
+RW_MODEL(sigwait, all<awaitsSignal<SignalWait::IntoArgument>, takeIntoArgument>)
+RW_MODEL(sigwaitinfo, all<awaitsSignal<SignalWait::WithInfo>, takeAsResult>)
+RW_MODEL(sigtimedwait, all<awaitsSignal<SignalWait::Timed>, takeAsResult>)
 
 } // namespace racewindow

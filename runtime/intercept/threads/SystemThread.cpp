@@ -5,6 +5,7 @@
 #include "intercept/SymbolLookup.h"
 #include "intercept/threads/Signals.h"
 #include "locks/Handover.h"
+#include "schedule/Task.h"
 #include "support/Fatal.h"
 #include "support/Syscall.h"
 
@@ -74,10 +75,16 @@ void endThread(SystemThread &Self) {
 // The destructors of thread_local objects run before those of keys, and asking
 // for more rounds puts this one after the other keys' too.
 void onKeyDestruction(void *Self) {
-  if (++DestructorRounds < PTHREAD_DESTRUCTOR_ITERATIONS)
+  if (++DestructorRounds < PTHREAD_DESTRUCTOR_ITERATIONS) {
     pthread_setspecific(EndKey, Self);
-  else
-    endThread(*static_cast<SystemThread *>(Self));
+    return;
+  }
+  const bool IsTask = isScheduled();
+  if (IsTask)
+    endTask();
+  endThread(*static_cast<SystemThread *>(Self));
+  if (IsTask)
+    leaveTask();
 }
 
 void settle(SystemThread &Self) {

@@ -9,12 +9,17 @@
 
 namespace racewindow {
 
+struct Task;
+
 struct SystemThread {
   /// What it acts as when it runs no fiber.
   Actor *Own = nullptr;
 
   void *(*Routine)(void *) = nullptr;
   void *Argument = nullptr;
+
+  /// Null in a live run.
+  Task *Scheduled = nullptr;
 
   /// What it starts with, if its creator had to block signals.
   std::optional<uint64_t> SignalMask;

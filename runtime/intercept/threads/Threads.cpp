@@ -2,9 +2,11 @@
 #include "detect/Stack.h"
 #include "intercept/Cleanup.h"
 #include "intercept/Deadline.h"
+#include "intercept/scheduled/Scheduled.h"
 #include "intercept/sync/Objects.h"
 #include "intercept/threads/Signals.h"
 #include "intercept/threads/SystemThread.h"
+#include "schedule/Task.h"
 
 #include <sys/prctl.h>
 
@@ -20,10 +22,13 @@ namespace {
 
 void *runThread(void *Announced) {
   SystemThread &Self = *static_cast<SystemThread *>(Announced);
+  if (Self.Scheduled)
+    startTask(*Self.Scheduled);
   beginThread(Self);
   if (Self.SignalMask)
     setSignalMask(*Self.SignalMask);
-  return Self.Routine(Self.Argument);
+  return Self.Scheduled ? scheduled::runRoutine(Self)
+                        : Self.Routine(Self.Argument);
 }
 
 bool isJoinable(const pthread_attr_t *Attributes) {
@@ -40,13 +45,17 @@ bool setsSignalMask(const pthread_attr_t *Attributes) {
 
 /// The step that starts the thread.
 int spawnThread(SystemThread &New, pthread_t *Handle,
-                const pthread_attr_t *Attributes, [[maybe_unused]] Pc Caller) {
+                const pthread_attr_t *Attributes) {
   // A handler must not run on the new thread before it knows who it is.
   std::optional<uint64_t> Mask;
   if (hasSignalHandlers() && !setsSignalMask(Attributes))
     New.SignalMask = Mask = blockSignals();
+  if (isScheduled())
+    scheduled::announce(New);
   const int Error =
       RW_REAL(pthread_create)(Handle, Attributes, runThread, &New);
+  if (isScheduled())
+    scheduled::finishCreation(New, Error ? nullptr : Handle);
   if (Mask)
     setSignalMask(*Mask);
   return Error;
@@ -56,6 +65,8 @@ int start(pthread_t *Handle, const pthread_attr_t *Attributes,
           void *(*Routine)(void *), void *Argument, Pc Caller) {
   if (isPassingThrough())
     return RW_REAL(pthread_create)(Handle, Attributes, Routine, Argument);
+  if (isScheduled())
+    scheduled::point(StepKind::Create, nullptr, Caller);
   SystemThread *New = nullptr;
   {
     const RuntimeScope Scope;
@@ -65,7 +76,7 @@ int start(pthread_t *Handle, const pthread_attr_t *Attributes,
   }
   New->Routine = Routine;
   New->Argument = Argument;
-  const int Error = spawnThread(*New, Handle, Attributes, Caller);
+  const int Error = spawnThread(*New, Handle, Attributes);
   const RuntimeScope Scope;
   if (Error)
     cancelAnnouncement(*New);
@@ -84,6 +95,10 @@ int realJoin(pthread_t Handle, void **Result, Deadline Until) {
 /// The step that blocks. \p Joined is null if the thread is unknown.
 int awaitThread(SystemThread *Joined, pthread_t Handle, void **Result,
                 Deadline Until, Pc Caller) {
+  if (isScheduled() && Joined && Joined->IsJoinable) {
+    const int Error = scheduled::awaitThread(Handle, Until, Caller);
+    return Error ? Error : realJoin(Handle, Result, Deadline::never());
+  }
   if (Joined && Joined->IsJoinable && Until.Is == Deadline::Type::Never &&
       Handle != pthread_self())
     startWaiting({Need::Type::EndOfThread, 0, Joined->Own}, Caller);

@@ -1,0 +1,67 @@
+// Waiting for child processes, which run live. A child counts as done only once
+// no thread can run, so that its speed does not change the schedule.
+#include "intercept/scheduled/Waiting.h"
+#include "schedule/Idle.h"
+#include "schedule/state/State.h"
+#include "support/Syscall.h"
+
+#include <sys/wait.h>
+
+namespace racewindow {
+namespace {
+
+using namespace scheduled;
+
+struct ChildWait {
+  idtype_t Type;
+  id_t Id;
+  int Options;
+  mutable bool IsOver = false;
+};
+
+bool isOver(const void *Erased) {
+  const ChildWait &For = *static_cast<const ChildWait *>(Erased);
+  if (For.IsOver || !isAwaitingOutsideWorld())
+    return For.IsOver;
+  siginfo_t Found{};
+  const long Error = rawSyscall(SYS_waitid, For.Type, For.Id, &Found,
+                                For.Options | WNOHANG | WNOWAIT, 0);
+  return For.IsOver = Error || Found.si_pid;
+}
+
+void awaitById(Call &C, idtype_t Type, id_t Id, void *, int Options) {
+  if (!isScheduled())
+    return;
+  const ChildWait For{Type, Id, Options};
+  Wait Next{.What = stepOn(StepKind::System, nullptr, C.caller()),
+            .IsReady = Options & WNOHANG ? nullptr : isOver,
+            .Context = &For,
+            .Action = "waits for a child process",
+            .EndsOn = Interruption::UnlessRestart,
+            .IsExternal = isAlwaysExternal};
+  Next.What.Name = "wait for a child";
+  if (const int Error = errorOf(awaitOrCancel(Next)))
+    fail(C, Error);
+  noteHiddenEffect(0);
+}
+
+void awaitByPid(Call &C, pid_t Pid, void *, int Options) {
+  const idtype_t Type = Pid == -1 ? P_ALL : Pid > 0 ? P_PID : P_PGID;
+  awaitById(C, Type, Pid < 0 ? -Pid : Pid, nullptr, Options | WEXITED);
+}
+
+void awaitAny(Call &C) { awaitByPid(C, -1, nullptr, 0); }
+
+void awaitAnyWith(Call &C, void *, int Options) {
+  awaitByPid(C, -1, nullptr, Options);
+}
+
+} // namespace
+
+RW_MODEL(wait, awaitAny)
+RW_MODEL(wait3, awaitAnyWith)
+RW_MODEL(waitpid, awaitByPid)
+RW_MODEL(wait4, awaitByPid)
+RW_MODEL(waitid, awaitById)
+
+} // namespace racewindow

@@ -1,0 +1,152 @@
+#include "schedule/Session.h"
+
+#include "options/Options.h"
+#include "report/Symbols.h"
+#include "schedule/Accesses.h"
+#include "schedule/Answer.h"
+#include "schedule/Findings.h"
+#include "schedule/ForkServer.h"
+#include "schedule/Task.h"
+#include "schedule/state/State.h"
+#include "support/Apart.h"
+#include "support/Fatal.h"
+#include "support/Syscall.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <link.h>
+#include <sys/mman.h>
+
+namespace racewindow {
+
+SharedChannel *AttachedChannel;
+bool IsSearching;
+
+namespace {
+
+struct CodeRange {
+  AddressRange Addresses;
+
+  /// Added to an address, it gives the SiteId.
+  uint64_t Shift = 0;
+};
+
+CodeRange RecentModule;
+constinit Immortal<HashMap<bool>> LearnedBefore;
+
+CodeRange moduleAround(Pc At) {
+  constexpr unsigned OffsetBits = 40;
+  dl_find_object Found;
+  if (_dl_find_object(pointerTo<void>(At), &Found))
+    return {{At, At + 1}, 0};
+  uint64_t Name = 0;
+  for (const char Letter : baseName(Found.dlfo_link_map->l_name))
+    Name = mixHash(Name, Letter);
+  return {{addressOf(Found.dlfo_map_start), addressOf(Found.dlfo_map_end)},
+          (Name >> (OffsetBits + 1) << OffsetBits) -
+              Found.dlfo_link_map->l_addr};
+}
+
+SharedChannel *mapChannel(int Memory) {
+  const long Mapped = rawSyscall(SYS_mmap, 0, sizeof(SharedChannel),
+                                 PROT_READ | PROT_WRITE, MAP_SHARED, Memory, 0);
+  if (Mapped < 0)
+    fatal({"cannot map the memory that ", ChannelVariable,
+           " names; a wrapper around the program must leave its descriptors "
+           "open, and the address space must not be limited"});
+  rawSyscall(SYS_close, Memory);
+  auto *Shared = pointerTo<SharedChannel>(Mapped);
+  Shared->RuntimeVersion = ChannelVersion;
+  if (Shared->ToolVersion != ChannelVersion)
+    fatal({"the program and the racewindow command differ in version"});
+  return Shared;
+}
+
+} // namespace
+
+void startScheduler() {
+  const char *Value = initialVariable(ChannelVariable);
+  std::string_view Rest = Value ? Value : "";
+  const std::optional<uint64_t> Memory = parseNumber(takeUntil(Rest, ","));
+  const std::optional<uint64_t> Socket = parseNumber(Rest);
+  if (!Memory || !Socket)
+    return;
+  // The programs that this one starts run live.
+  *const_cast<char *>(Value) = '-';
+  // What the runtime needs differs from run to run, and must not move the
+  // program's own mappings.
+  mapMemoryApart();
+  AttachedChannel = mapChannel(static_cast<int>(*Memory));
+  session().clearRun();
+  if (options().Rule != RuleKind::Race)
+    refuse({"rule=window cannot be combined with explore or replay"});
+  rawSyscall(SYS_fcntl, *Socket, F_SETFD, FD_CLOEXEC);
+  prepareForkServer(static_cast<int>(*Socket));
+  observeAccesses();
+  interceptFindings();
+}
+
+void stopScheduler() {
+  if (!isAttached())
+    return;
+  stopStateHashing();
+  ThisTask = nullptr;
+  AttachedChannel = nullptr;
+  IsSearching = false;
+}
+
+void beginSearch() {
+  pinToProcessor();
+  if (plan().MayFork)
+    serveForks();
+  IsSearching = true;
+  // The tool clears the outcome before each run.
+  Result &Outcome = session().Outcome;
+  Outcome.TaskCount = allTasks().size();
+  Outcome.RunningSystemThread = ThisTask->SystemId = rawSyscall(SYS_gettid);
+  startAnswering();
+  startWatchingAccesses();
+  if (plan().HashesStates)
+    startStateHashing();
+}
+
+void endRun(RunEnd How) {
+  constexpr int FindingExitCode = 66;
+  session().Outcome.Is = How;
+  stopSymbolizer();
+  rawSyscall(SYS_exit_group, How == RunEnd::Finding ? FindingExitCode : 0);
+  __builtin_unreachable();
+}
+
+void refuse(std::initializer_list<std::string_view> Parts) {
+  char *Out = session().Message;
+  const char *End = Out + sizeof(session().Message) - 1;
+  for (const std::string_view Part : Parts)
+    Out = std::ranges::copy(takeFront(Part, End - Out), Out).out;
+  *Out = '\0';
+  endRun(RunEnd::Refused);
+}
+
+SiteId siteOf(Pc At) {
+  if (!At)
+    return 0;
+  if (!RecentModule.Addresses.contains(At))
+    RecentModule = moduleAround(At);
+  return At + RecentModule.Shift;
+}
+
+bool hasLearnedRace() {
+  return std::ranges::any_of(
+      session().Learned.view(), [](const LearnedSite &Each) {
+        return Each.Is == LearnedSite::Type::Racy &&
+               !std::ranges::binary_search(session().Points.view(), Each.Site);
+      });
+}
+
+void learnSite(LearnedSite::Type Is, Pc At) {
+  const uint64_t Key = (At << 2) | static_cast<uint64_t>(Is);
+  if (At && !std::exchange((*LearnedBefore)[Key], true))
+    session().Learned.push({siteOf(At), Is});
+}
+
+} // namespace racewindow

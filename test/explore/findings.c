@@ -1,0 +1,90 @@
+// Each kind of failure is found in the rare schedule that has it, and replays.
+// RUN: %rwcc -g -O1 %s -o %t
+// RUN: %exits 66 %explore 500 -- %t race 2>&1 | FileCheck %s -DKIND='data race'
+// RUN: %exits 66 %replay -- %t race 2>&1 | FileCheck %s -DKIND='data race'
+// RUN: %exits 66 %explore 500 -- %t freed 2>&1 | FileCheck %s -DKIND='use after free'
+// RUN: %exits 66 %explore 500 -- %t null 2>&1 | FileCheck %s -DKIND=crash
+// RUN: %exits 66 %replay -- %t null 2>&1 | FileCheck %s -DKIND=crash
+// RUN: %exits 66 %explore 500 -- %t aborts 2>&1 | FileCheck %s -DKIND=crash
+// RUN: %exits 66 %explore 500 -- %t overflow 2>&1 | FileCheck %s -DKIND=crash
+// RUN: %exits 66 %explore 500 -- %t status 2>&1 | FileCheck %s -DKIND='assertion failure'
+// RUN: %exits 66 %replay -- %t status 2>&1 | FileCheck %s -DKIND='assertion failure'
+// CHECK: SUMMARY: RaceWindow: [[KIND]] {{.*}}findings.c:{{[0-9]+}} in
+// CHECK: -- preemption
+
+// RUN: %exits 66 %explore 500 -- %t killed 2>&1 | FileCheck %s --check-prefix=KILLED
+// KILLED: RaceWindow: crash: killed by signal 9
+
+// RUN: %explore 50 -- %t same_status | FileCheck %s --check-prefix=SAME
+// SAME: explore: the program exits with status 3 in every schedule, so that is not a finding
+// SAME: explore: no failure in
+
+// A race that is ignored or suppressed is a place to switch threads.
+// RUN: %rwcc -g -O0 %s -o %t
+// RUN: %exits 66 %explore 500 --ignore-races -- %t racy_count 2>&1 | FileCheck %s -DKIND='assertion failure'
+// RUN: %exits 66 %replay -- %t racy_count 2>&1 | FileCheck %s -DKIND='assertion failure'
+// RUN: echo race:count > %t.supp
+// RUN: env RACEWINDOW_OPTIONS=suppressions=%t.supp %exits 66 %explore 500 -- %t racy_count 2>&1 \
+// RUN:   | FileCheck %s -DKIND='assertion failure'
+#include "scenarios.h"
+
+#include <signal.h>
+
+static atomic_int busy;
+static int events;
+static void (*in_the_gap)(void);
+static int *volatile pointer;
+
+static void flicker(long me) {
+  busy = 1;
+  events++;
+  busy = 0;
+}
+
+static void peek(long me) {
+  if (busy)
+    in_the_gap();
+}
+
+static void rarely(void (*action)(void)) {
+  in_the_gap = action;
+  TOGETHER(flicker, peek);
+}
+
+static void count(void) { events++; }
+static void store(void) { *pointer = 1; }
+static void give_up(void) { abort(), events++; }
+static void fail(void) { exit(3); }
+static void die(void) { raise(SIGKILL); }
+
+static void free_and_store(void) {
+  free(pointer = malloc(sizeof(int)));
+  store();
+}
+
+static void recurse(void) {
+  volatile char frame[4000];
+  frame[0] = 0;
+  in_the_gap();
+  frame[1] = 0;
+}
+
+SCENARIO(race) { rarely(count); }
+SCENARIO(freed) { rarely(free_and_store); }
+SCENARIO(null) { rarely(store); }
+SCENARIO(aborts) { rarely(give_up); }
+SCENARIO(overflow) { rarely(recurse); }
+SCENARIO(status) { rarely(fail); }
+SCENARIO(killed) { rarely(die); }
+
+SCENARIO(same_status) {
+  COPIES(1, flicker);
+  exit(3);
+}
+
+static void count_once(long me) { count(); }
+
+SCENARIO(racy_count) {
+  COPIES(2, count_once);
+  assert(events == 2);
+}

@@ -1,0 +1,138 @@
+// A thread that would block in I/O, or for a signal or a child, lets others
+// run.
+// RUN: %rwcc -g -O1 %s -o %t
+// RUN: %explore 20 -- %t large_write | FileCheck %s
+// RUN: %explore 20 -- %t stream | FileCheck %s
+// RUN: %explore 20 -- %t multiplex | FileCheck %s
+// RUN: %explore 10 -- %t child | FileCheck %s
+// RUN: %explore 40 -- %t signals | FileCheck %s
+// CHECK: explore: {{no failure in|verified, all}}
+
+// RUN: %exits 66 %explore 200 -- %t two_writers 2>&1 | FileCheck %s --check-prefix=ORDER
+// RUN: %exits 66 %replay -- %t two_writers 2>&1 | FileCheck %s --check-prefix=ORDER
+// ORDER: SUMMARY: RaceWindow: assertion failure
+// ORDER: write a descriptor
+#define _GNU_SOURCE
+#include "scenarios.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/epoll.h>
+#include <sys/eventfd.h>
+#include <sys/select.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { LARGE = 200000 };
+static int ends[2], value;
+static char sent[LARGE], received[LARGE];
+
+static void write_all_at_once(long me) {
+  assert(write(ends[1], sent, LARGE) == LARGE);
+  close(ends[1]);
+}
+
+static void read_to_the_end(long me) {
+  long total = 0;
+  for (long count; (count = read(ends[0], received, LARGE)) > 0;)
+    total += count;
+  assert(total == LARGE);
+}
+
+SCENARIO(large_write) {
+  assert(pipe(ends) == 0);
+  TOGETHER(read_to_the_end, write_all_at_once);
+}
+
+static void read_line(long me) {
+  FILE *stream = fdopen(ends[0], "r");
+  assert(fgets(received, LARGE, stream) && value == 1);
+}
+
+static void write_line(long me) {
+  value = 1;
+  assert(send(ends[1], "line\n", 5, 0) == 5);
+}
+
+SCENARIO(stream) {
+  assert(socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0);
+  TOGETHER(read_line, write_line);
+}
+
+static void await_event(long me) {
+  struct pollfd watched = {ends[0], POLLIN, 0};
+  struct epoll_event event = {EPOLLIN};
+  fd_set set;
+  FD_ZERO(&set);
+  FD_SET(ends[0], &set);
+  if (me == 0)
+    assert(poll(&watched, 1, -1) == 1 && watched.revents == POLLIN);
+  else if (me == 1)
+    assert(select(ends[0] + 1, &set, NULL, NULL, NULL) == 1);
+  else
+    assert(epoll_wait(ends[1], &event, 1, -1) == 1);
+  assert(value == 1);
+}
+
+static void raise_event(long me) {
+  value = 1;
+  eventfd_write(ends[0], 1);
+}
+
+SCENARIO(multiplex) {
+  struct epoll_event event = {EPOLLIN};
+  ends[0] = eventfd(0, 0);
+  ends[1] = epoll_create1(0);
+  epoll_ctl(ends[1], EPOLL_CTL_ADD, ends[0], &event);
+  TOGETHER(await_event, await_event, await_event, raise_event);
+}
+
+static void run_child(long me) {
+  int status = 0;
+  const pid_t child = fork();
+  if (child == 0)
+    _exit(read(ends[0], received, 1) == 1 ? 7 : 1);
+  assert(waitpid(child, &status, 0) == child && WEXITSTATUS(status) == 7);
+}
+
+static void write_digit(long me) { assert(write(ends[1], &"01"[me], 1) == 1); }
+
+SCENARIO(child) {
+  assert(pipe(ends) == 0);
+  TOGETHER(run_child, write_digit);
+}
+
+SCENARIO(two_writers) {
+  assert(pipe(ends) == 0);
+  COPIES(2, write_digit);
+  assert(read(ends[0], received, 2) == 2 && received[0] == '0');
+}
+
+static sigset_t users;
+static atomic_int handled;
+
+static void handle(int signal) { handled++; }
+
+static void await_signals(long me) {
+  sigset_t none;
+  int signal = 0;
+  assert(sigwait(&users, &signal) == 0 && signal == SIGUSR1);
+  value = 1;
+  sigemptyset(&none);
+  assert(sigsuspend(&none) == -1 && errno == EINTR && handled == 1);
+}
+
+SCENARIO(signals) {
+  sigemptyset(&users);
+  sigaddset(&users, SIGUSR1);
+  sigaddset(&users, SIGUSR2);
+  pthread_sigmask(SIG_BLOCK, &users, NULL);
+  sigdelset(&users, SIGUSR2);
+  signal(SIGUSR2, handle);
+  const pthread_t waiter = spawn(await_signals, 0);
+  kill(getpid(), SIGUSR1);
+  pthread_kill(waiter, SIGUSR2);
+  pthread_join(waiter, NULL);
+}
