@@ -43,8 +43,6 @@ public:
       destroy(static_cast<Derived *>(this));
   }
 
-  void onDisposal() {}
-
   Address At;
 
 private:
@@ -52,8 +50,10 @@ private:
   explicit Extension(Address Name) : SyncExtension{dispose}, At(Name) {}
 
   static void dispose(SyncExtension *Self) {
-    static_cast<Derived *>(Self)->onDisposal();
-    static_cast<Derived *>(Self)->drop();
+    auto &Disposed = *static_cast<Derived *>(Self);
+    if constexpr (requires { Disposed.onDisposal(); })
+      Disposed.onDisposal();
+    Disposed.drop();
   }
 
   uint32_t Holds = 1;

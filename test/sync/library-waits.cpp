@@ -32,7 +32,8 @@ static void ignoringFailure(auto Step) {
   inTurns([&] {
     try {
       Step();
-    } catch (int) {
+    } catch (int Attempt) {
+      assert(Attempt == 1);
     }
   });
   assert(Data == 2);

@@ -7,6 +7,7 @@
 #define _GNU_SOURCE
 #endif
 
+// NOLINTBEGIN(modernize-use-nullptr, misc-definitions-in-headers): it is C.
 #include "turns.h"
 
 #include <assert.h>
@@ -56,7 +57,7 @@ static inline int statusOf(pid_t Child) {
 int main(int WordCount, char **Words) {
   int Ran = 0;
   for (int I = 0; I < ScenarioCount; ++I) {
-    if (WordCount > 1 ? strcmp(Words[1], Scenarios[I].Name)
+    if (WordCount > 1 ? strcmp(Words[1], Scenarios[I].Name) != 0
                       : !Scenarios[I].IsQuiet)
       continue;
     const pid_t Child = WordCount > 1 ? 0 : fork();
@@ -73,5 +74,6 @@ int main(int WordCount, char **Words) {
   }
   return !Ran;
 }
+// NOLINTEND(modernize-use-nullptr, misc-definitions-in-headers)
 
 #endif
