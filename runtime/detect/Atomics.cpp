@@ -119,8 +119,11 @@ RW_INLINE void writeTo(Thread &T, SyncEntry Entry, const AtomicOperation &Op) {
 
 RW_INLINE __uint128_t modify(Thread &T, const AtomicOperation &Op) {
   const bool HasClock = releases(Op.Info.OnSuccess) || !T.Fenced.empty();
-  // Other cores may have the variable and its object, so ask for both at once.
+  // Other cores may have the variable, its granule and its object, so ask for
+  // all at once.
   asm volatile("prefetchw %0" : : "m"(*pointerTo<char>(Op.At)));
+  if (const Granule *Granules = granulesBehind(*__racewindow_state, Op.At))
+    __builtin_prefetch(&Granules[Op.At % PageSize / GranuleSize]);
   SyncEntry Entry = findOverlapping(Op.At, Op.Info.Size);
   if (Entry ? !Entry.isExactly(Op.At, Op.Info.Size) : HasClock) [[unlikely]]
     Entry = entryAt(Op.At, Op.Info.Size);
@@ -162,7 +165,7 @@ RW_INLINE __uint128_t modify(Thread &T, const AtomicOperation &Op) {
 
 void fence(Thread &T, Order Is) {
   if (Is == Order::SequentiallyConsistent)
-    __atomic_thread_fence(__ATOMIC_SEQ_CST);
+    fullFence();
   if (T.IgnoredSync)
     return;
   if (acquires(Is) && !T.Observed.empty()) {
@@ -180,26 +183,74 @@ void fence(Thread &T, Order Is) {
                                            : performAtomic(Op);
 }
 
-RW_INLINE __uint128_t run(Type Is, Pc Site, void *At, uint32_t Packed,
-                          __uint128_t Value = 0, __uint128_t Expected = 0) {
-  const auto Describe = [&] {
-    return AtomicOperation{Is,    std::bit_cast<abi::AtomicInfo>(Packed),
-                           Site,  addressOf(At),
-                           Value, Expected};
-  };
-  // The slow path gets its own copy, so that this one can stay in registers.
-  const AtomicOperation Op = Describe();
-  if (isPassingThrough() || !canCheckQuickly(Site, Op.At, Op.Info.Size))
+RW_INLINE __uint128_t runAny(const AtomicOperation &Op) {
+  // The slow paths get copies, so that the original can stay in registers.
+  if (isPassingThrough() || !canCheckQuickly(Op.Site, Op.At, Op.Info.Size))
       [[unlikely]]
-    return runSlowly(Describe());
-  if (Is != Type::Load) {
+    return runSlowly(AtomicOperation(Op));
+  if (Op.Is != Type::Load) {
     const RuntimeScope Scope;
     return modify(Scope.thread(), Op);
   }
   __uint128_t Found = 0;
   if (!loadQuickly(*ThisHost.Current, Op, Found))
-    return performAtomic(Describe());
-  logAndCheck(Site, Op.At, Op.Info.Size, AccessKind::AtomicRead);
+    return performAtomic(AtomicOperation(Op));
+  logAndCheck(Op.Site, Op.At, Op.Info.Size, AccessKind::AtomicRead);
+  return Found;
+}
+
+RW_INLINE AtomicOperation describe(Type Is, Pc Site, void *At, uint32_t Info,
+                                   __uint128_t Value = 0,
+                                   __uint128_t Expected = 0) {
+  return {Is,    std::bit_cast<abi::AtomicInfo>(Info),
+          Site,  addressOf(At),
+          Value, Expected};
+}
+
+template <Type Is>
+[[gnu::noinline]] uint64_t runNarrow(void *At, uint32_t Info, uint64_t Value,
+                                     uint64_t Expected, Pc Site) {
+  AtomicOperation Op = describe(Is, Site, At, Info, Value, Expected);
+  // Words get code of their own.
+  if (Is != Type::Load || Op.Info.Size != sizeof(uint64_t))
+    return runAny(Op);
+  Op.Info.Size = sizeof(uint64_t);
+  return runAny(Op);
+}
+
+[[gnu::noinline]] uint64_t readFromNewObject(void *At, uint32_t Info,
+                                             uint64_t Found) {
+  const auto [Size, OnSuccess, OnFailure, How] =
+      std::bit_cast<abi::AtomicInfo>(Info);
+  const RuntimeScope Scope;
+  readFromOverlapping(Scope.thread(), addressOf(At), Size, OnSuccess);
+  return Found;
+}
+
+/// Behind an open gate, an operation that neither finds a clock nor leaves one
+/// needs only its place in the log.
+template <Type Is>
+RW_INLINE uint64_t run(Pc Site, void *At, uint32_t Info, uint64_t Value = 0,
+                       uint64_t Expected = 0) {
+  const AtomicOperation Op = describe(Is, Site, At, Info, Value, Expected);
+  FastState &State = *__racewindow_state;
+  constexpr bool Writes = Is != Type::Load;
+  const auto HasObjects = [&] {
+    const Mask Blocks =
+        loadShared(findRegion(Op.At)->Syncs[Region::indexOf(Op.At)].Blocks);
+    return (Blocks >> (Op.At / BlockSize % BlocksPerPage)) & 1;
+  };
+  if ((Writes && releases(Op.Info.OnSuccess)) || Op.At < PageSize ||
+      touchGate(State, Op.At, Writes) != openKey(Op.At) || !isHotCall(Site) ||
+      isPassingThrough() || Op.Info.Size > sizeof(uint64_t) ||
+      (Writes && !ThisHost.Current->Fenced.empty()) || HasObjects())
+    return runNarrow<Is>(At, Info, Value, Expected, Site);
+  appendAccess(State, Site, Op.At, Op.Info.Size,
+               Writes ? AccessKind::AtomicWrite : AccessKind::AtomicRead);
+  const uint64_t Found = applyToMemory(Op);
+  // The first release may have come just before the operation.
+  if (Is != Type::Store && HasObjects()) [[unlikely]]
+    return readFromNewObject(At, Info, Found);
   return Found;
 }
 
@@ -209,7 +260,7 @@ __uint128_t performAtomic(const AtomicOperation &Operation) {
   if (isPassingThrough()) {
     if (Operation.Is != Type::Fence)
       return applyToMemory(Operation);
-    __atomic_thread_fence(__ATOMIC_SEQ_CST);
+    fullFence();
     return 0;
   }
   const RuntimeScope Scope;
@@ -226,68 +277,50 @@ __uint128_t performAtomic(const AtomicOperation &Operation) {
 using namespace racewindow;
 
 uint64_t __racewindow_atomic_load(void *Address, uint32_t Info) {
-  // Loads are the most frequent by far, and the usual sizes get their own code.
-  const auto [Size, Is, OnFailure, How] = std::bit_cast<abi::AtomicInfo>(Info);
-  const auto Load = [&, Site = RW_CALLER_PC(),
-                     Is = Is](uint8_t Known) __attribute__((always_inline)) {
-    return run(Type::Load, Site, Address,
-               std::bit_cast<uint32_t>(abi::AtomicInfo{Known, Is, Is, {}}));
-  };
-  if (Size == 8)
-    return Load(8);
-  return Size == 4 ? Load(4) : Load(Size);
+  return run<Type::Load>(RW_CALLER_PC(), Address, Info);
 }
 
 void __racewindow_atomic_store(void *Address, uint32_t Info, uint64_t Value) {
-  run(Type::Store, RW_CALLER_PC(), Address, Info, Value);
+  run<Type::Store>(RW_CALLER_PC(), Address, Info, Value);
 }
 
 uint64_t __racewindow_atomic_update(void *Address, uint32_t Info,
                                     uint64_t Value) {
-  return run(Type::Update, RW_CALLER_PC(), Address, Info, Value);
+  return run<Type::Update>(RW_CALLER_PC(), Address, Info, Value);
 }
 
+// Whether it writes is not known in time for the log.
 uint64_t __racewindow_atomic_compare_exchange(void *Address, uint32_t Info,
                                               uint64_t Expected,
                                               uint64_t Value) {
-  return run(Type::CompareExchange, RW_CALLER_PC(), Address, Info, Value,
-             Expected);
+  return runNarrow<Type::CompareExchange>(Address, Info, Value, Expected,
+                                          RW_CALLER_PC());
 }
-
-namespace {
-
-[[gnu::noinline]] __uint128_t runRare(Type Is, Pc Site, void *At,
-                                      uint32_t Packed, __uint128_t Value = 0,
-                                      __uint128_t Expected = 0) {
-  return runSlowly({Is, std::bit_cast<abi::AtomicInfo>(Packed), Site,
-                    addressOf(At), Value, Expected});
-}
-
-} // namespace
 
 __uint128_t __racewindow_wide_load(void *Address, uint32_t Info) {
-  return runRare(Type::Load, RW_CALLER_PC(), Address, Info);
+  return runSlowly(describe(Type::Load, RW_CALLER_PC(), Address, Info));
 }
 
 void __racewindow_wide_store(void *Address, uint32_t Info, __uint128_t Value) {
-  runRare(Type::Store, RW_CALLER_PC(), Address, Info, Value);
+  runSlowly(describe(Type::Store, RW_CALLER_PC(), Address, Info, Value));
 }
 
 __uint128_t __racewindow_wide_update(void *Address, uint32_t Info,
                                      __uint128_t Value) {
-  return runRare(Type::Update, RW_CALLER_PC(), Address, Info, Value);
+  return runSlowly(
+      describe(Type::Update, RW_CALLER_PC(), Address, Info, Value));
 }
 
 __uint128_t __racewindow_wide_compare_exchange(void *Address, uint32_t Info,
                                                __uint128_t Expected,
                                                __uint128_t Value) {
-  return runRare(Type::CompareExchange, RW_CALLER_PC(), Address, Info, Value,
-                 Expected);
+  return runSlowly(describe(Type::CompareExchange, RW_CALLER_PC(), Address,
+                            Info, Value, Expected));
 }
 
 void __racewindow_fence(uint32_t Info) {
   if (IsObserved || isPassingThrough()) [[unlikely]] {
-    runRare(Type::Fence, RW_CALLER_PC(), nullptr, Info);
+    runSlowly(describe(Type::Fence, RW_CALLER_PC(), nullptr, Info));
     return;
   }
   const RuntimeScope Scope;

@@ -54,9 +54,10 @@ bool passesAsHolder(const Thread &T, const LockedPage &P, Extent Bytes,
     return admitRange(T, Granules, Bytes.Begin, Bytes.size(), Kind);
   }
   const Holder *Own = findHolder(P, T);
-  if (Own)
-    installKeys(T, P, *Own);
-  return Own && admits(*Own, Kind);
+  if (!Own)
+    return !isWrite(Kind) && joinReaders(T, P);
+  installKeys(T, P, *Own);
+  return admits(*Own, Kind);
 }
 
 /// Returns whether the access repeats an earlier one.

@@ -56,7 +56,7 @@ void summarize(const LockedPage &P, const Holder &Of, AccessKind Kind,
     if (Old.Bytes == WholePage)
       Since = std::min(Since, Old.Of.since());
     if (Old.Bytes == WholePage || P->Spans.size() > CrowdedSpans ||
-        Of.Since < oldestPosition(loadShared(slotAt(Of.Slot).Log->Position)))
+        Of.Since < oldestPosition(*slotAt(Of.Slot).Log))
       P->Spans.removeUnordered(I);
   }
   remember(P, WholePage, Record::summary({Of.Slot, Last}, Kind, Since));
@@ -236,9 +236,7 @@ void forgetHolders() {
 }
 
 void warmPage(const Thread &T, const LockedPage &P, AccessKind Kind) {
-  const bool JoinsReaders =
-      !isWrite(Kind) && !P->Holders.empty() && P->Penalty >= SharedPenalty;
-  if (extendRun(T, P, Kind) || JoinsReaders) {
+  if (extendRun(T, P, Kind)) {
     if (openGate(T, P, isWrite(Kind) ? AccessKind::Write : AccessKind::Read))
       return;
     penalize(P, 1);
@@ -249,6 +247,12 @@ void warmPage(const Thread &T, const LockedPage &P, AccessKind Kind) {
   evictHolders(P);
   createGranules(T, P);
   joinSharers(T, P);
+}
+
+bool joinReaders(const Thread &T, const LockedPage &P) {
+  return !P->Holders.empty() && P->Holders[0].May == Right::Read &&
+         (!hasExactBudget() || P->Penalty >= SharedPenalty) &&
+         openGate(T, P, AccessKind::Read);
 }
 
 void joinSharers(const Thread &T, const LockedPage &P) {

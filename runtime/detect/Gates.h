@@ -84,6 +84,9 @@ void forgetHolders();
 void warmPage(const Thread &T, const LockedPage &P, AccessKind Kind);
 void joinSharers(const Thread &T, const LockedPage &P);
 
+/// Opens a read gate at once, if others have one and it is safe.
+bool joinReaders(const Thread &T, const LockedPage &P);
+
 /// Counts a sample of the accesses to a shared page towards a gate.
 void sampleSharedPage(const Thread &T, const LockedPage &P, AccessKind Kind);
 

@@ -1,7 +1,6 @@
 #include "detect/History.h"
 
 #include "detect/Heat.h"
-#include "detect/Tuning.h"
 
 #include <numeric>
 
@@ -54,7 +53,7 @@ public:
       End = loadShared(Log.Position);
     } while (Now != loadShared(Log.Time));
 
-    const uint64_t Oldest = std::max(Query.Since, oldestPosition(End));
+    const uint64_t Oldest = std::max(Query.Since, oldestPosition(Log, End));
     for (bool IsRecent = true; End > Oldest && Now > Query.After;
          IsRecent = false) {
       const uint64_t Begin = std::max(Oldest, (End - 1) & ~(ChunkWords - 1));
@@ -69,7 +68,7 @@ public:
 private:
   bool skipChunk(uint64_t End) {
     const Guard Hold(Home.IndexLock);
-    const size_t Count = Tuned.LogWords / ChunkWords;
+    const size_t Count = ringWords(Log) / ChunkWords;
     if (!Home.Index)
       Home.Index =
           static_cast<ChunkIndex *>(mapMemory(Count * sizeof(ChunkIndex)));
@@ -122,8 +121,7 @@ private:
     const Address At = payloadOf(Word);
     if (isKindTag(Tag)) {
       const uint64_t First = loadShared(wordAt(Log, Position - 1));
-      if (Position <= oldestPosition(loadShared(Log.Position)) ||
-          !isSizeTag(tagOf(First)))
+      if (Position <= oldestPosition(Log) || !isSizeTag(tagOf(First)))
         return false;
       return offer(Position, payloadOf(First), At,
                    tagOf(First) - FirstSizeTag + 1,
@@ -156,12 +154,6 @@ private:
 
 } // namespace
 
-uint64_t oldestPosition(uint64_t End) {
-  // The owner writes a pair before it moves its position.
-  const uint64_t Readable = Tuned.LogWords - 2;
-  return End - std::min(End, Readable);
-}
-
 void searchHistory(const HistoryQuery &Query,
                    bool (*Visit)(void *, const LoggedAccess &), void *Context) {
   Search(Query, Visit, Context).run();
@@ -184,7 +176,7 @@ Usage estimateUsage(SlotId By, Address PageBase, uint64_t Since) {
     }
     return Uses;
   };
-  const uint64_t Begin = std::max(Since, oldestPosition(End));
+  const uint64_t Begin = std::max(Since, oldestPosition(Log, End));
   return {Begin > Since || UsesFrom(Begin) >= ThoroughUses,
           UsesFrom(std::midpoint(Begin, End)) * (End - Since) / SampleWords};
 }

@@ -39,9 +39,6 @@ void searchHistory(const HistoryQuery &Query, Visitor Visit) {
       &Visit);
 }
 
-/// The oldest position that is safe to read if the log ends at \p End.
-uint64_t oldestPosition(uint64_t End);
-
 /// How a thread has used a page from some log position on, judged by a sample.
 struct Usage {
   /// It went straight through the page, or kept it for longer than its log.

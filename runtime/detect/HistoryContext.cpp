@@ -17,11 +17,11 @@ std::optional<Snapshot> takeSnapshot(const Slot &Home, uint64_t Position) {
   FastState &Log = *Home.Log;
   Snapshot Copy{{}, 0, loadShared(Log.Depth), loadShared(Home.Occupant.Locks)};
   const uint64_t End = loadShared(Log.Position);
-  Copy.Words.reserve(End - oldestPosition(End));
+  Copy.Words.reserve(End - oldestPosition(Log, End));
   // Backwards, to meet the owner as late as possible.
-  for (uint64_t At = End; At-- > oldestPosition(End);)
+  for (uint64_t At = End; At-- > oldestPosition(Log, End);)
     Copy.Words.push(loadShared(wordAt(Log, At)));
-  const uint64_t Begin = oldestPosition(loadShared(Log.Position));
+  const uint64_t Begin = oldestPosition(Log);
   if (Position < Begin)
     return std::nullopt;
   Copy.Words.truncate(End - Begin);

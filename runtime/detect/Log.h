@@ -34,6 +34,18 @@ RW_INLINE uint64_t &wordAt(FastState &State, uint64_t Position) {
       &State)[static_cast<int64_t>(Position | State.RingMask)];
 }
 
+inline uint64_t ringWords(const FastState &State) { return -State.RingMask; }
+
+/// The oldest position that is safe to read if the log ends at \p End. Its
+/// owner writes a pair of words before it moves the position.
+inline uint64_t oldestPosition(const FastState &State, uint64_t End) {
+  return End - std::min(End, ringWords(State) - 2);
+}
+
+inline uint64_t oldestPosition(const FastState &State) {
+  return oldestPosition(State, loadShared(State.Position));
+}
+
 RW_INLINE void append(FastState &State, uint64_t Word) {
   const uint64_t Position = State.Position;
   wordAt(State, Position) = Word;

@@ -59,6 +59,7 @@ struct Incarnation {
 struct Slot {
   Thread Occupant;
   FastState *Log = nullptr;
+  uint64_t DiscardedAt = 0; ///< The position when the tables were last emptied.
 
   CoinTosses Coins;
 

@@ -32,22 +32,25 @@ Immortal<Vector<Slot *>> Idle; // Oldest first.
 
 // A slot's tables are one mapping: the frames, the ring, the state, the gates.
 size_t frameCount() { return std::max<size_t>(2 * Tuned.Gates, 16384); }
-size_t bytesBeforeState() {
-  return (frameCount() + Tuned.LogWords) * sizeof(uint64_t);
-}
-size_t tableBytes() {
-  return bytesBeforeState() + sizeof(FastState) +
-         (Tuned.Gates * sizeof(abi::Gate));
+size_t gateBytes() { return Tuned.Gates * sizeof(abi::Gate); }
+
+/// Many busy threads would otherwise fill memory with their logs.
+size_t logWordsOf(SlotId Id) {
+  constexpr SlotId LongLogs = 9;
+  return Id < LongLogs ? Tuned.LogWords
+                       : std::max<size_t>(Tuned.LogWords / 4, 16);
 }
 
 Slot &createSlot() {
   if (SlotCount == SlotLimit)
     fatal({"more than 65,534 threads and fibers are alive or not yet joined"});
-  auto *Tables = static_cast<uint64_t *>(mapMemory(tableBytes()));
+  const size_t WordsBelow = frameCount() + logWordsOf(SlotCount);
+  auto *Tables = static_cast<uint64_t *>(mapMemory(
+      (WordsBelow * sizeof(uint64_t)) + sizeof(FastState) + gateBytes()));
   Slot &New = *create<Slot>();
-  New.Log = new (Tables + (bytesBeforeState() / sizeof(uint64_t))) FastState{
+  New.Log = new (Tables + WordsBelow) FastState{
       .Position = 0,
-      .RingMask = ~uint64_t{Tuned.LogWords - 1},
+      .RingMask = ~(logWordsOf(SlotCount) - 1),
       .Time = 0,
       .GateMask = (Tuned.Gates - 1) << abi::GateShift,
       .Depth = 0,
@@ -77,10 +80,16 @@ Slot &takeSlot(const Thread *Parent) {
 
 /// Gives back all the tables' memory but the page of the state. Zeros are
 /// ignored words and closed gates.
-void discardTables(const Slot &Unused) {
+void discardTables(Slot &Unused) {
+  // A short thread has touched too little to be worth the system calls.
+  constexpr uint64_t FewWords = 2048;
+  if (Unused.Log->Position - Unused.DiscardedAt < FewWords)
+    return;
+  Unused.DiscardedAt = Unused.Log->Position;
   const Address Start = addressOf(Unused.Log->Frames);
   const Address StatePage = pageBase(addressOf(Unused.Log));
-  const Address End = roundUp(Start + tableBytes(), PageSize);
+  const Address End =
+      roundUp(addressOf(Unused.Log + 1) + gateBytes(), PageSize);
   discardMemory(pointerTo<void>(Start), StatePage - Start);
   discardMemory(pointerTo<void>(StatePage + PageSize),
                 End - StatePage - PageSize);
