@@ -44,3 +44,6 @@ file(GLOB trace_sources ${tool}/trace/*.cpp)
 list(FILTER trace_sources EXCLUDE REGEX /Trace.cpp)
 add_fuzzer(trace "${trace_seeds}" TraceFuzzer.cpp
   CheckedAllocator.cpp ${trace_sources} ${tool}/Command.cpp)
+
+add_fuzzer(schedule ${seeds}/schedule.txt ScheduleFuzzer.cpp
+  ${tool}/explore/ScheduleFile.cpp ${tool}/Command.cpp)
