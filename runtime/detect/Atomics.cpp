@@ -20,9 +20,32 @@ constexpr bool acquires(Order Is) {
 }
 constexpr bool releases(Order Is) { return Is >= Order::Release; }
 
+[[gnu::noinline]] void checkAnyhow(Thread &T, Pc Site, Address At, size_t Size,
+                                   AccessKind Kind) {
+  if (!checkQuickly(Site, At, Size, Kind))
+    checkSlowly(T, Site, At, Size, Kind, Origin::Atomic);
+}
+
+/// Logs a hot and aligned access if a filter passes it at the first try.
+RW_INLINE bool passesAtomically(const Thread &T, Pc Site, Address At,
+                                size_t Size, AccessKind Kind) {
+  FastState &State = *__racewindow_state;
+  if (touchGate(State, At, isWrite(Kind)) != openKey(At)) {
+    Granule *Granules = granulesBehind(State, At);
+    const unsigned First = At % GranuleSize;
+    if (!Granules || isSampled(State) ||
+        !Granules[At % PageSize / GranuleSize].admitWhole(
+            T, Kind, QuartersOf[First][First + Size - 1]))
+      return false;
+  }
+  appendAccess(State, Site, At, Size, Kind);
+  return true;
+}
+
+template <bool IsHot>
 RW_INLINE void check(Thread &T, const AtomicOperation &Op, AccessKind Kind) {
-  if (!checkQuickly(Op.Site, Op.At, Op.Info.Size, Kind))
-    checkSlowly(T, Op.Site, Op.At, Op.Info.Size, Kind, Origin::Atomic);
+  if (!IsHot || !passesAtomically(T, Op.Site, Op.At, Op.Info.Size, Kind))
+    checkAnyhow(T, Op.Site, Op.At, Op.Info.Size, Kind);
 }
 
 /// Learns from a clock that the thread knows but for one entry, and returns
@@ -66,26 +89,6 @@ RW_INLINE void readFrom(Thread &T, const SyncClock &Clock, Order Is) {
   }
 }
 
-/// The load, unless it takes the object's lock. Needs no RuntimeScope.
-RW_INLINE bool loadQuickly(Thread &T, const AtomicOperation &Op,
-                           __uint128_t &Found) {
-  // An object exists before any value that it goes with is stored.
-  Found = applyToMemory(Op);
-  const SyncEntry Entry = findOverlapping(Op.At, Op.Info.Size);
-  if (!Entry)
-    return true;
-  const SyncObject &Object = Entry.object();
-  for (unsigned Round = 0; Entry.isExactly(Op.At, Op.Info.Size);
-       backOff(Round++)) {
-    const uint32_t Sequence = loadShared(Object.Sequence) & ~1U;
-    Found = applyToMemory(Op);
-    const SyncClock::Glance Seen = Object.Clock.glance();
-    if (loadShared(Object.Sequence) == Sequence) [[likely]]
-      return readAtAGlance(T, Seen, Op.Info.OnSuccess);
-  }
-  return false;
-}
-
 __uint128_t load(Thread &T, const AtomicOperation &Op) {
   __uint128_t Found = applyToMemory(Op);
   if (const SyncEntry Entry = findOverlapping(Op.At, Op.Info.Size)) {
@@ -97,7 +100,7 @@ __uint128_t load(Thread &T, const AtomicOperation &Op) {
     if (!Entry.isExactly(Op.At, Op.Info.Size)) [[unlikely]]
       readFromOverlapping(T, Op.At, Op.Info.Size, Op.Info.OnSuccess);
   }
-  check(T, Op, AccessKind::AtomicRead);
+  check<false>(T, Op, AccessKind::AtomicRead);
   return Found;
 }
 
@@ -117,11 +120,12 @@ RW_INLINE void writeTo(Thread &T, SyncEntry Entry, const AtomicOperation &Op) {
   }
 }
 
+template <bool IsHot>
 RW_INLINE __uint128_t modify(Thread &T, const AtomicOperation &Op) {
   const bool HasClock = releases(Op.Info.OnSuccess) || !T.Fenced.empty();
   // Other cores may have the variable, its granule and its object, so ask for
   // all at once.
-  asm volatile("prefetchw %0" : : "m"(*pointerTo<char>(Op.At)));
+  prefetchForWrite(pointerTo<void>(Op.At));
   if (const Granule *Granules = granulesBehind(*__racewindow_state, Op.At))
     __builtin_prefetch(&Granules[Op.At % PageSize / GranuleSize]);
   SyncEntry Entry = findOverlapping(Op.At, Op.Info.Size);
@@ -141,11 +145,15 @@ RW_INLINE __uint128_t modify(Thread &T, const AtomicOperation &Op) {
     // The first release may have come just before the operation.
     if (Reads && findOverlapping(Op.At, Op.Info.Size)) [[unlikely]]
       readFromOverlapping(T, Op.At, Op.Info.Size, ReadOrder());
-    check(T, Op,
-          Succeeded() ? AccessKind::AtomicWrite : AccessKind::AtomicRead);
+    if (Succeeded())
+      check<IsHot>(T, Op, AccessKind::AtomicWrite);
+    else
+      check<IsHot>(T, Op, AccessKind::AtomicRead);
     return Found;
   }
 
+  if (Reads)
+    __builtin_prefetch(&Entry.object() + 1);
   if (Reads && Entry.overlapsOthers()) [[unlikely]]
     readFromOverlapping(T, Op.At, Op.Info.Size, Op.Info.OnSuccess);
   const Guard Hold(Entry.object());
@@ -155,10 +163,10 @@ RW_INLINE __uint128_t modify(Thread &T, const AtomicOperation &Op) {
   // After the acquire, which may order it, and before the release, after which
   // another thread may free the object.
   if (Succeeded()) {
-    check(T, Op, AccessKind::AtomicWrite);
+    check<IsHot>(T, Op, AccessKind::AtomicWrite);
     writeTo(T, Entry, Op);
   } else {
-    check(T, Op, AccessKind::AtomicRead);
+    check<IsHot>(T, Op, AccessKind::AtomicRead);
   }
   return Found;
 }
@@ -183,22 +191,6 @@ void fence(Thread &T, Order Is) {
                                            : performAtomic(Op);
 }
 
-RW_INLINE __uint128_t runAny(const AtomicOperation &Op) {
-  // The slow paths get copies, so that the original can stay in registers.
-  if (isPassingThrough() || !canCheckQuickly(Op.Site, Op.At, Op.Info.Size))
-      [[unlikely]]
-    return runSlowly(AtomicOperation(Op));
-  if (Op.Is != Type::Load) {
-    const RuntimeScope Scope;
-    return modify(Scope.thread(), Op);
-  }
-  __uint128_t Found = 0;
-  if (!loadQuickly(*ThisHost.Current, Op, Found))
-    return performAtomic(AtomicOperation(Op));
-  logAndCheck(Op.Site, Op.At, Op.Info.Size, AccessKind::AtomicRead);
-  return Found;
-}
-
 RW_INLINE AtomicOperation describe(Type Is, Pc Site, void *At, uint32_t Info,
                                    __uint128_t Value = 0,
                                    __uint128_t Expected = 0) {
@@ -207,51 +199,126 @@ RW_INLINE AtomicOperation describe(Type Is, Pc Site, void *At, uint32_t Info,
           Value, Expected};
 }
 
+// Hot operations get code for their type and size. They hand over to each other
+// by tail calls with the hook's own arguments, which so stay in registers.
+
 template <Type Is>
-[[gnu::noinline]] uint64_t runNarrow(void *At, uint32_t Info, uint64_t Value,
-                                     uint64_t Expected, Pc Site) {
+[[gnu::noinline]] uint64_t runCold(void *At, uint32_t Info, Pc Site,
+                                   uint64_t Value = 0, uint64_t Expected = 0) {
+  return runSlowly(describe(Is, Site, At, Info, Value, Expected));
+}
+
+RW_INLINE bool isHot(Pc Site, void *At, size_t Size) {
+  return !isPassingThrough() && addressOf(At) % Size == 0 && isHotCall(Site) &&
+         isLogging(*__racewindow_state);
+}
+
+[[gnu::noinline]] uint64_t finishLoad(void *At, size_t Size, Pc Site,
+                                      uint64_t Found) {
+  logAndCheck(Site, addressOf(At), Size, AccessKind::AtomicRead);
+  return Found;
+}
+
+[[gnu::noinline]] uint64_t finishLoadWithNews(void *At, uint32_t Info, Pc Site,
+                                              uint64_t Found,
+                                              SyncClock::Glance Seen) {
+  const auto Static = std::bit_cast<abi::AtomicInfo>(Info);
+  if (!readAtAGlance(*ThisHost.Current, Seen, Static.OnSuccess))
+    return runCold<Type::Load>(At, Info, Site);
+  return finishLoad(At, Static.Size, Site, Found);
+}
+
+/// Takes no lock and needs no RuntimeScope.
+template <typename Word>
+RW_INLINE uint64_t loadHot(void *At, uint32_t Info, Pc Site) {
+  const Address Start = addressOf(At);
+  if (!isHot(Site, At, sizeof(Word))) [[unlikely]]
+    return runCold<Type::Load>(At, Info, Site);
+  // An object exists before any value that it goes with is stored.
+  Word Found = loadShared(*static_cast<Word *>(At));
+  SyncEntry Entry;
+  if (!tryFindEntry(
+          Start,
+          [=](SyncEntry Each) {
+            return Each.isExactly(Start, sizeof(Word)) ||
+                   Each.overlaps(Start, sizeof(Word));
+          },
+          Entry)) [[unlikely]]
+    return runCold<Type::Load>(At, Info, Site);
+  const Thread &T = *ThisHost.Current;
+  if (Entry) {
+    const SyncObject &Object = Entry.object();
+    const uint32_t Sequence = loadShared(Object.Sequence) & ~1U;
+    Found = loadShared(*static_cast<Word *>(At));
+    const SyncClock::Glance Seen = Object.Clock.glance();
+    if (loadShared(Object.Sequence) != Sequence ||
+        !Entry.isExactly(Start, sizeof(Word))) [[unlikely]]
+      return runCold<Type::Load>(At, Info, Site);
+    if (!T.Clock.coversQuickly(Seen.Last))
+      return finishLoadWithNews(At, Info, Site, Found, Seen);
+  }
+  if (!passesAtomically(T, Site, Start, sizeof(Word), AccessKind::AtomicRead))
+      [[unlikely]]
+    return finishLoad(At, sizeof(Word), Site, Found);
+  return Found;
+}
+
+template <Type Is, typename Word>
+[[gnu::noinline]] uint64_t modifyHot(void *At, uint32_t Info, Pc Site,
+                                     uint64_t Value, uint64_t Expected) {
+  if (!isHot(Site, At, sizeof(Word))) [[unlikely]]
+    return runCold<Is>(At, Info, Site, Value, Expected);
   AtomicOperation Op = describe(Is, Site, At, Info, Value, Expected);
-  // Words get code of their own.
-  if (Is != Type::Load || Op.Info.Size != sizeof(uint64_t))
-    return runAny(Op);
-  Op.Info.Size = sizeof(uint64_t);
-  return runAny(Op);
+  Op.Info.Size = sizeof(Word);
+  const RuntimeScope Scope;
+  return modify<true>(Scope.thread(), Op);
 }
 
 [[gnu::noinline]] uint64_t readFromNewObject(void *At, uint32_t Info,
                                              uint64_t Found) {
-  const auto [Size, OnSuccess, OnFailure, How] =
-      std::bit_cast<abi::AtomicInfo>(Info);
+  const auto Static = std::bit_cast<abi::AtomicInfo>(Info);
   const RuntimeScope Scope;
-  readFromOverlapping(Scope.thread(), addressOf(At), Size, OnSuccess);
+  readFromOverlapping(Scope.thread(), addressOf(At), Static.Size,
+                      Static.OnSuccess);
   return Found;
 }
 
-/// Behind an open gate, an operation that neither finds a clock nor leaves one
-/// needs only its place in the log.
+/// A store or update that neither finds a clock nor leaves one needs no more
+/// than a plain access does.
+template <Type Is, typename Word>
+RW_INLINE uint64_t modifyRelaxed(void *At, uint32_t Info, Pc Site,
+                                 uint64_t Value) {
+  const Address Start = addressOf(At);
+  const AtomicOperation Op = describe(Is, Site, At, Info, Value);
+  if (releases(Op.Info.OnSuccess) || !isHot(Site, At, sizeof(Word)) ||
+      !ThisHost.Current->Fenced.empty() || mayHaveEntry(Start) ||
+      !passesAtomically(*ThisHost.Current, Site, Start, sizeof(Word),
+                        AccessKind::AtomicWrite))
+    return modifyHot<Is, Word>(At, Info, Site, Value, 0);
+  const Word Found = applyAs<Word>(Op);
+  // The first release may have come just before the operation.
+  if (Is == Type::Update && mayHaveEntry(Start)) [[unlikely]]
+    return readFromNewObject(At, Info, Found);
+  return Found;
+}
+
 template <Type Is>
 RW_INLINE uint64_t run(Pc Site, void *At, uint32_t Info, uint64_t Value = 0,
                        uint64_t Expected = 0) {
-  const AtomicOperation Op = describe(Is, Site, At, Info, Value, Expected);
-  FastState &State = *__racewindow_state;
-  constexpr bool Writes = Is != Type::Load;
-  const auto HasObjects = [&] {
-    const Mask Blocks =
-        loadShared(findRegion(Op.At)->Syncs[Region::indexOf(Op.At)].Blocks);
-    return (Blocks >> (Op.At / BlockSize % BlocksPerPage)) & 1;
+  const auto RunAs = [&]<typename Word>(Word) __attribute__((always_inline)) {
+    if constexpr (Is == Type::Load)
+      return loadHot<Word>(At, Info, Site);
+    else if constexpr (Is != Type::CompareExchange)
+      return modifyRelaxed<Is, Word>(At, Info, Site, Value);
+    else
+      return modifyHot<Is, Word>(At, Info, Site, Value, Expected);
   };
-  if ((Writes && releases(Op.Info.OnSuccess)) || Op.At < PageSize ||
-      touchGate(State, Op.At, Writes) != openKey(Op.At) || !isHotCall(Site) ||
-      isPassingThrough() || Op.Info.Size > sizeof(uint64_t) ||
-      (Writes && !ThisHost.Current->Fenced.empty()) || HasObjects())
-    return runNarrow<Is>(At, Info, Value, Expected, Site);
-  appendAccess(State, Site, Op.At, Op.Info.Size,
-               Writes ? AccessKind::AtomicWrite : AccessKind::AtomicRead);
-  const uint64_t Found = applyToMemory(Op);
-  // The first release may have come just before the operation.
-  if (Is != Type::Store && HasObjects()) [[unlikely]]
-    return readFromNewObject(At, Info, Found);
-  return Found;
+  const uint8_t Size = std::bit_cast<abi::AtomicInfo>(Info).Size;
+  if (Size == sizeof(uint64_t)) [[likely]]
+    return RunAs(uint64_t{});
+  if (Size == sizeof(uint32_t))
+    return RunAs(uint32_t{});
+  return Size == 1 ? RunAs(uint8_t{}) : RunAs(uint16_t{});
 }
 
 } // namespace
@@ -267,7 +334,7 @@ __uint128_t performAtomic(const AtomicOperation &Operation) {
   if (Operation.Is == Type::Load)
     return load(Scope.thread(), Operation);
   if (Operation.Is != Type::Fence)
-    return modify(Scope.thread(), Operation);
+    return modify<false>(Scope.thread(), Operation);
   fence(Scope.thread(), Operation.Info.OnSuccess);
   return 0;
 }
@@ -289,12 +356,11 @@ uint64_t __racewindow_atomic_update(void *Address, uint32_t Info,
   return run<Type::Update>(RW_CALLER_PC(), Address, Info, Value);
 }
 
-// Whether it writes is not known in time for the log.
 uint64_t __racewindow_atomic_compare_exchange(void *Address, uint32_t Info,
                                               uint64_t Expected,
                                               uint64_t Value) {
-  return runNarrow<Type::CompareExchange>(Address, Info, Value, Expected,
-                                          RW_CALLER_PC());
+  return run<Type::CompareExchange>(RW_CALLER_PC(), Address, Info, Value,
+                                    Expected);
 }
 
 __uint128_t __racewindow_wide_load(void *Address, uint32_t Info) {

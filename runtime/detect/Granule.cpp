@@ -32,15 +32,17 @@ void deallocateGranules(Granule *Array, unsigned Count) {
   spareOf(Count).push(Array);
 }
 
-[[gnu::flatten]] bool Granule::admit(const Thread &T, AccessKind Kind,
-                                     unsigned First, unsigned Last) {
-  bool IsAdmitted = true;
-  forEachPart(First, Last, [&](Granule &Part, unsigned, unsigned Size) {
-    const Quarters Touched =
-        Size < GranuleSize ? AllQuarters : QuartersOf[First][Last];
-    IsAdmitted = IsAdmitted && Part.admitWhole(T, Kind, Touched);
-  });
-  return IsAdmitted;
+bool Granule::admit(const Thread &T, AccessKind Kind, unsigned First,
+                    unsigned Last) {
+  const Epoch Split = Written.loadShared();
+  if (Split.slot() != SplitSlot)
+    return admitWhole(T, Kind, QuartersOf[First][Last]);
+  Granule *Parts = partsOf(Split);
+  for (unsigned I = First >> Split.marks(); I <= Last >> Split.marks(); ++I)
+    if ((isAtomic(Kind) || !Parts[I].admitPlain(T, isWrite(Kind))) &&
+        !Parts[I].admitWhole(T, Kind, AllQuarters))
+      return false;
+  return true;
 }
 
 void Granule::merge() {

@@ -279,11 +279,11 @@ void resumeGranules(const Thread &T, const LockedPage &P, Extent Bytes,
     // other readers until they next hear from this one, which may be never.
     const bool MayShutOut = !isPlainWrite(Kind) && Sum.hasSeveralWriters();
     IsImprecise |= MayShutOut;
-    if (!MayShutOut || Coins.allHeads(HasFailed ? 1 : 3))
+    if (!MayShutOut || (HasFailed ? !Coins.allHeads(3) : Coins.allHeads(2)))
       Sum.paint(Part);
   });
   constexpr unsigned MostSettlings = 15;
-  if (IsImprecise && Coins.allHeads(5 + P->Settlings)) {
+  if (IsImprecise && Coins.allHeads(7 + P->Settlings)) {
     P->Settlings += P->Settlings < MostSettlings;
     settle(T, P);
   }

@@ -22,6 +22,9 @@ public:
 
   void clear();
 
+  /// For a new clock; see Vector::adopt.
+  void adopt(std::span<Time> Memory) { Clock.adopt(Memory); }
+
   /// Adds a clock that is not some thread's current one.
   void add(const VectorClock &Other);
 

@@ -27,8 +27,11 @@ SyncObject &takeSpare(Slot &Home) {
          ++Home.SpareSyncCount)
       push(Home.SpareSyncs, pop(SharedSpares));
   }
-  if (!Home.SpareSyncs)
-    return *create<SyncObject>();
+  if (!Home.SpareSyncs) {
+    SyncStorage &New = *create<SyncStorage>();
+    New.Object.Clock.adopt(New.Times);
+    return New.Object;
+  }
   --Home.SpareSyncCount;
   return pop(Home.SpareSyncs);
 }

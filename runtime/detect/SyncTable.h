@@ -11,6 +11,17 @@ namespace racewindow {
 /// alike.
 constexpr unsigned LargestAtomic = 16;
 
+/// Objects are made with room for a short clock in the next cache line, so that
+/// both lines can be asked for at once.
+struct SyncStorage {
+  SyncObject Object;
+  Time Times[8];
+};
+
+RW_INLINE void prefetchForWrite(const void *At) {
+  asm volatile("prefetchw %0" : : "m"(*static_cast<const char *>(At)));
+}
+
 /// An object and its bytes in one word. Objects are hot, and a search that had
 /// to look into them would pull them away from other cores. All zero is none.
 class SyncEntry {
@@ -58,26 +69,41 @@ constexpr size_t firstProbe(Address At) {
   return (At % PageSize / LargestAtomic * 0x9e3779b1U) >> 12;
 }
 
-/// The first entry near \p At that \p Matches. Takes no lock: the table's
-/// memory stays mapped, and the result counts only if no entry has moved
+/// Whether any object starts in the block around \p At.
+RW_INLINE bool mayHaveEntry(Address At) {
+  const Region *Home = findRegion(At);
+  return Home && (loadShared(Home->Syncs[Region::indexOf(At)].Blocks) >>
+                  (At / BlockSize % BlocksPerPage)) &
+                     1;
+}
+
+/// Finds the first entry near \p At that \p Matches, or none. Takes no lock:
+/// the table's memory stays mapped, and it returns false if entries moved
 /// meanwhile.
 template <typename Predicate>
-RW_INLINE SyncEntry findEntry(Address At, Predicate Matches) {
-  const Region *Home = findRegion(At);
-  if (!Home) [[unlikely]]
-    return {};
-  const SyncLinks &Links = Home->Syncs[Region::indexOf(At)];
-  for (unsigned Round = 0;; backOff(Round++)) {
-    const uint32_t Version = loadShared(Links.Version) & ~1U;
-    const SyncEntry *Entries = loadShared(Links.Entries);
-    const size_t IndexMask = loadShared(Links.IndexMask);
-    for (size_t I = firstProbe(At); loadShared(Links.Version) == Version; ++I) {
-      const SyncEntry Each =
-          Entries ? Entries[I & IndexMask].loadShared() : SyncEntry();
-      if ((!Each || Matches(Each)) && loadShared(Links.Version) == Version)
-        return Each;
-    }
+RW_INLINE bool tryFindEntry(Address At, Predicate Matches, SyncEntry &Found) {
+  Found = {};
+  if (!mayHaveEntry(At))
+    return true;
+  const SyncLinks &Links = findRegion(At)->Syncs[Region::indexOf(At)];
+  const uint32_t Version = loadShared(Links.Version) & ~1U;
+  const SyncEntry *Entries = loadShared(Links.Entries);
+  const size_t IndexMask = loadShared(Links.IndexMask);
+  for (size_t I = firstProbe(At);
+       Entries && loadShared(Links.Version) == Version; ++I) {
+    Found = Entries[I & IndexMask].loadShared();
+    if (Matches(Found) || !Found) [[likely]]
+      return loadShared(Links.Version) == Version;
   }
+  return false;
+}
+
+template <typename Predicate>
+RW_INLINE SyncEntry findEntry(Address At, Predicate Matches) {
+  SyncEntry Found;
+  for (unsigned Round = 0; !tryFindEntry(At, Matches, Found); ++Round)
+    backOff(Round);
+  return Found;
 }
 
 RW_INLINE SyncEntry findOverlapping(Address At, size_t Size) {

@@ -100,6 +100,7 @@ public:
       Mine[I] = Theirs[I];
   }
 
+  void adopt(std::span<Time> Memory) { Times.adopt(Memory); }
   void clear() { Times.clear(); }
 
 private:

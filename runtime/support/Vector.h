@@ -82,6 +82,12 @@ public:
     Capacity = Size;
   }
 
+  /// Gives a vector that has no memory some that could have come from allocate.
+  void adopt(std::span<T> Memory) {
+    Items = Memory.data();
+    Capacity = Memory.size();
+  }
+
   void swap(Vector &Other) noexcept {
     std::swap(Items, Other.Items);
     std::swap(Count, Other.Count);
