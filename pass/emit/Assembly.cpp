@@ -13,8 +13,7 @@ using namespace llvm;
 
 namespace racewindow {
 
-constexpr StringLiteral InlineClobbers = "~{r10},~{r11},~{flags}";
-constexpr StringLiteral FrameStubClobbers = "~{r8},~{r10},~{r11},~{flags}";
+constexpr StringLiteral Clobbers = "~{r10},~{r11},~{flags}";
 
 /// Returns the label that follows an instruction at each member's line. The
 /// check itself serves the first; other lines get a nop.
@@ -63,8 +62,7 @@ static bool writes(const Site &Checked) {
 
 /// Adds the site's address as an input, and emits \p Code with the site's data.
 static void finishCheck(IRBuilder<> &Builder, Statement &Check,
-                        const Site &Checked, StringRef Code,
-                        StringRef Clobbers) {
+                        const Site &Checked, StringRef Code) {
   const Access &First = Checked.Members.front();
   Value *Address = First.Pointer;
   if (Checked.Begin != First.Offset)
@@ -77,81 +75,99 @@ static void finishCheck(IRBuilder<> &Builder, Statement &Check,
   Check.emit(Code + Data, Clobbers);
 }
 
-void emitInlineCheck(IRBuilder<> &Builder, const Site &Checked, Registers &Live,
-                     bool StoresPosition) {
-  Statement Check(Builder, gateBindings(writes(Checked)));
-  Check.advance(Live.Position);
-  Check.input("state", "r", Live.State);
-  Check.input("time", "r", Live.Time);
-  Check.bind("limit", utostr(abi::siteLimit(Checked.End - Checked.Begin)));
-  Check.bind("publish", StoresPosition ? "<store-position>" : "");
-  Check.bind("before-detour", StoresPosition ? "" : "<store-position>");
-  Check.bind("stub", "miss");
-  finishCheck(Builder, Check, Checked, "<inline-check>", InlineClobbers);
+static void useInline(Statement &Code, Registers &Live, Form How) {
+  Code.advance(Live.Position, "=&r");
+  Code.input("state", "r", Live.State);
+  bool Stores = How == Form::Inline;
+  Code.bind("publish", Stores ? "<store-position>" : "");
+  Code.bind("before-detour", Stores ? "" : "<store-position>");
 }
 
-void emitOutlinedCheck(IRBuilder<> &Builder, const Site &Checked) {
-  Statement Check(Builder);
-  // As an output, unlike a clobber, %rax may also hold the address.
-  Check.output("", "={rax}", Builder.getInt64Ty());
-  Check.bind("stub", writes(Checked) ? "write" : "read");
-  finishCheck(Builder, Check, Checked, "<outlined-check>",
-              "~{r8},~{r9},~{r10},~{r11},~{flags}");
+static void useStub(IRBuilder<> &Builder, Statement &Code, Registers &Live) {
+  Code.bind("entry", Live.State ? "_again" : "_stub");
+  if (Live.State) {
+    Code.advance(Live.Position, "={r9}");
+    Code.input("", "{r8}", Live.State);
+  } else {
+    Code.output("", "={r8}", Builder.getPtrTy(), &Live.State);
+    Code.output("", "={r9}", Builder.getInt64Ty(), &Live.Position);
+  }
+}
+
+void emitCheck(IRBuilder<> &Builder, const Site &Checked, Registers &Live,
+               Form How) {
+  Statement Check(Builder, gateBindings(writes(Checked)));
+  if (How == Form::Stub) {
+    // As outputs, unlike clobbers, these may also hold the address.
+    Check.output("", "={ax}", Builder.getInt64Ty());
+    Check.output("", "={cx}", Builder.getInt64Ty());
+    useStub(Builder, Check, Live);
+    Check.bind("stub", writes(Checked) ? "write" : "read");
+    finishCheck(Builder, Check, Checked, "<outlined-check>");
+    return;
+  }
+  useInline(Check, Live, How);
+  Check.input("time", "r", Live.Time);
+  Check.bind("limit", utostr(abi::siteLimit(Checked.End - Checked.Begin)));
+  Check.bind("stub", "miss");
+  finishCheck(Builder, Check, Checked, "<inline-check>");
 }
 
 void emitMemoCheck(IRBuilder<> &Builder, const Site &Checked, MemoBit Bit,
                    Registers *Live) {
   Statement Check(Builder);
   if (Live)
-    Check.advance(Live->Position);
+    Check.advance(Live->Position, "=&r");
   Check.input("memo", "*m",
               Builder.CreatePtrAdd(Bit.Word, Builder.getInt64(Bit.Index / 8)));
   Check.bind("bit", utostr(1U << (Bit.Index % 8)));
   Check.bind("before-detour", Live ? "\norb $$<bit>, <memo>\nincq <position>"
                                    : "\norb $$<bit>, <memo>");
   Check.bind("stub", writes(Checked) ? "write" : "read");
-  finishCheck(Builder, Check, Checked, "<memo-check>", InlineClobbers);
+  finishCheck(Builder, Check, Checked, "<memo-check>");
 }
 
 Value *emitFindState(IRBuilder<> &Builder) {
+  Value *State = nullptr;
   Statement Find(Builder);
-  Find.output("state", "=r", Builder.getPtrTy());
-  return Find.emit("<find-state>\n.subsection 1<attach>\n.previous",
-                   "~{r11},~{flags}");
+  Find.output("state", "=r", Builder.getPtrTy(), &State);
+  Find.emit("<find-state>\n.subsection 1<attach>\n.previous",
+            "~{r11},~{flags}");
+  return State;
 }
 
-static void useRegisters(Statement &Update, Registers &Live,
-                         bool StoresPosition) {
-  Update.advance(Live.Position);
-  Update.input("state", "r", Live.State);
-  Update.bind("publish", StoresPosition ? "<store-position>" : "");
-}
-
-Value *emitEnter(IRBuilder<> &Builder, Registers *Live, bool StoresPosition) {
+Value *emitEnter(IRBuilder<> &Builder, Registers &Live, Form How) {
   Value *Slot = Builder.CreateIntrinsic(Intrinsic::addressofreturnaddress,
                                         {Builder.getPtrTy()}, {});
+  bool IsStub = How == Form::Stub;
+  Value *Saved = nullptr;
   Statement Enter(Builder);
-  Enter.output("saved", Live ? "=&r" : "={r9d}", Builder.getInt32Ty());
-  if (Live)
-    useRegisters(Enter, *Live, StoresPosition);
+  Enter.output("saved", IsStub ? "={ax}" : "=&r", Builder.getInt32Ty(), &Saved);
+  if (IsStub)
+    useStub(Builder, Enter, Live);
+  else
+    useInline(Enter, Live, How);
   Enter.input("caller", "*m", Slot);
-  if (Live)
-    return Enter.emit("movq <caller>, %r10<enter><publish>", InlineClobbers);
-  return Enter.emit("movq <caller>, %r10\ncall __racewindow_enter_stub",
-                    FrameStubClobbers);
+  Enter.emit(
+      "movq <caller>, %r10" +
+          Twine(IsStub ? "\ncall __racewindow_enter_stub" : "<enter><publish>"),
+      Clobbers);
+  return Saved;
 }
 
-void emitSetDepth(IRBuilder<> &Builder, Value *Depth, Registers *Live,
-                  bool StoresPosition) {
+void emitSetDepth(IRBuilder<> &Builder, Value *Depth, Registers &Live,
+                  Form How) {
+  bool IsStub = How == Form::Stub;
   Statement Set(Builder);
-  if (Live)
-    useRegisters(Set, *Live, StoresPosition);
-  Set.input("depth", "r", Depth);
-  if (Live)
-    Set.emit("movl <depth>, %r10d<set-depth><publish>", InlineClobbers);
+  if (IsStub)
+    useStub(Builder, Set, Live);
   else
-    Set.emit("movl <depth>, %r10d\ncall __racewindow_depth_stub",
-             FrameStubClobbers);
+    useInline(Set, Live, How);
+  Set.input("depth", "r", Depth);
+  Set.emit("movl <depth>, %r10d" +
+               Twine(IsStub ? "\ncall __racewindow_depth<entry>"
+                            : "<set-depth><publish>"),
+           Clobbers);
 }
 
 } // namespace racewindow

@@ -9,12 +9,18 @@
 
 namespace racewindow {
 
-/// What inline code keeps in registers between calls. The functions that take
-/// it advance its Position, and store that to the state only if asked to.
+/// What stays in registers between calls. Inline code needs all three; a stub
+/// loads State and Position if they are null. Either advances Position.
 struct Registers {
   llvm::Value *State = nullptr;
   llvm::Value *Position = nullptr;
   llvm::Value *Time = nullptr;
+};
+
+enum class Form : uint8_t {
+  Stub,
+  Inline,
+  InlineUnstored, ///< Leaves it to what follows to store the position.
 };
 
 /// A site's place in a Memo.
@@ -23,10 +29,8 @@ struct MemoBit {
   unsigned Index = 0;
 };
 
-void emitInlineCheck(llvm::IRBuilder<> &Builder, const Site &Checked,
-                     Registers &Live, bool StoresPosition);
-
-void emitOutlinedCheck(llvm::IRBuilder<> &Builder, const Site &Checked);
+void emitCheck(llvm::IRBuilder<> &Builder, const Site &Checked, Registers &Live,
+               Form How);
 
 /// Does nothing if the bit is set. Otherwise sets it and calls the stub.
 void emitMemoCheck(llvm::IRBuilder<> &Builder, const Site &Checked, MemoBit Bit,
@@ -36,13 +40,11 @@ void emitMemoCheck(llvm::IRBuilder<> &Builder, const Site &Checked, MemoBit Bit,
 /// function must come from here or from the enter stub.
 llvm::Value *emitFindState(llvm::IRBuilder<> &Builder);
 
-/// Inline if there are registers. Returns the depth before the call.
-llvm::Value *emitEnter(llvm::IRBuilder<> &Builder, Registers *Live,
-                       bool StoresPosition);
+/// Returns the depth before the call.
+llvm::Value *emitEnter(llvm::IRBuilder<> &Builder, Registers &Live, Form How);
 
-/// Inline if there are registers.
 void emitSetDepth(llvm::IRBuilder<> &Builder, llvm::Value *Depth,
-                  Registers *Live, bool StoresPosition);
+                  Registers &Live, Form How);
 
 } // namespace racewindow
 

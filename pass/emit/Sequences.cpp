@@ -27,12 +27,12 @@ leaq <address>, %r10
 addq <site>, %r10<append>
 leaq <address>, <scratch>
 shrq $$<GateIndexShift>, <scratch>
-andl <GateMask>(<state>), <scratch>d)";
+andl <GateMask>(<state>), <scratch32>)";
 
 constexpr StringLiteral EnterCode = R"(
 movl <Depth>(<state>), <saved>
-movl <FrameMask>(<state>), <scratch>d
-andl <saved>, <scratch>d
+movl <FrameMask>(<state>), <scratch32>
+andl <saved>, <scratch32>
 shlq $$3, <scratch>
 addq <Frames>(<state>), <scratch>
 movq %r10, (<scratch>)
@@ -69,25 +69,42 @@ jae 7701f<detour>)";
 constexpr StringLiteral OutlinedCheckCode = R"(
 leaq <address>, %rax
 7700: leaq <site>, %r11
-call __racewindow_<stub>_stub)";
+call __racewindow_<stub><entry>)";
 
 constexpr StringLiteral MemoCheckCode = R"(
 testb $$<bit>, <memo>
 7700: jz 7701f<detour>)";
 
-constexpr StringLiteral CheckStubCode = R"(
-movq <offset>, <state>
-movq %fs:(<state>), <state><find-gate>
-addq <state>, <scratch>
-movq <Time>(<state>), %r8
-movq %r8, <gate-time>(<scratch>)
-subq <gate-key>(<scratch>), %r10
-movl <Limit><site>, %r8d
-cmpq %r8, %r10
+// A stub returns the state in %r8 and the position in %r9. Its "again" form
+// also takes them there: loading a position that was just stored takes as long
+// as the whole check.
+constexpr StringLiteral LoadRegistersCode = R"(
+movq <offset>, %r8
+movq %fs:(%r8), %r8
+movq <Position>(%r8), %r9)";
+
+constexpr StringLiteral CheckStubCode = R"(<find-gate><store-position>
+pushq <Time>(%r8)
+.cfi_adjust_cfa_offset 8
+popq <gate-time>(%r8,%rcx)
+.cfi_adjust_cfa_offset -8
+subq <gate-key>(%r8,%rcx), %r10
+movl <Limit><site>, %ecx
+cmpq %rcx, %r10
 jae 7701f
 ret
-7701:<before-miss>
-jmp *__racewindow_miss@GOTPCREL(%rip))";
+7701:<on-miss>)";
+
+constexpr StringLiteral SavingCallCode = R"(
+pushq %r8
+.cfi_adjust_cfa_offset 8
+pushq %r9
+.cfi_adjust_cfa_offset 8
+call <callee>
+popq %r9
+.cfi_adjust_cfa_offset -8
+popq %r8
+.cfi_adjust_cfa_offset -8)";
 
 // A site of unoptimized code learns its address from its first miss.
 constexpr StringLiteral PlainMissCode = R"(
@@ -99,7 +116,7 @@ jne 7702f
 movq (%rsp), %rdi
 subq %rsi, %rdi
 movl %edi, (%rsi)
-7702:)";
+7702: jmp <miss>)";
 
 // The caller lies outside its function, where an unwinder knows no rules. So
 // the return address is described as the target of the jump that follows the
@@ -108,15 +125,10 @@ constexpr StringLiteral DetourStubCode = R"(
 .cfi_escape 0x16,16,17, 0x38,0x1c,0x06, 0x12,0x23,1,0x94,4, 0x08,32,0x24,0x08,32,0x26, 0x22,0x23,5
 pushq %rax
 .cfi_adjust_cfa_offset 8
-pushq %r8
+pushq %rcx
 .cfi_adjust_cfa_offset 8
-pushq %r9
-.cfi_adjust_cfa_offset 8
-movq %r10, %rax
-call <callee>
-popq %r9
-.cfi_adjust_cfa_offset -8
-popq %r8
+movq %r10, %rax<saving-call>
+popq %rcx
 .cfi_adjust_cfa_offset -8
 popq %rax
 .cfi_adjust_cfa_offset -8
@@ -145,12 +157,11 @@ constexpr StringLiteral AttachCode = R"(
 7701: call __racewindow_attach_stub
 jmp 7702b)";
 
-constexpr StringLiteral EnterStubCode = "<find-state><enter>\nret<attach>";
+constexpr StringLiteral EnterStubCode = R"(<find-state>
+movq <Position>(%r8), %r9<enter><store-position>
+ret<attach>)";
 
-constexpr StringLiteral SetDepthStubCode = R"(
-movq <offset>, <state>
-movq %fs:(<state>), <state><set-depth>
-ret)";
+constexpr StringLiteral SetDepthStubCode = "<set-depth><store-position>\nret";
 
 static const StringMap<std::string> &fixedBindings() {
   using abi::FastState;
@@ -171,6 +182,8 @@ static const StringMap<std::string> &fixedBindings() {
       {"offset", (StateOffsetName + "(%rip)").str()},
       {"attach-module", AttachModuleName.str()},
       {"attach", AttachCode.str()},
+      {"miss", "*__racewindow_miss@GOTPCREL(%rip)"},
+      {"saving-call", SavingCallCode.str()},
       {"append", AppendCode.str()},
       {"find-gate", FindGateCode.str()},
       {"enter", EnterCode.str()},
@@ -181,7 +194,8 @@ static const StringMap<std::string> &fixedBindings() {
       {"outlined-check", OutlinedCheckCode.str()},
       {"memo-check", MemoCheckCode.str()},
       {"find-state", FindStateCode.str()},
-      {"scratch", "%r11"}};
+      {"scratch", "%r11"},
+      {"scratch32", "%r11d"}};
   return Fixed;
 }
 
@@ -210,39 +224,49 @@ Bindings gateBindings(bool IsWrite) {
           {"gate-time", utostr(sizeof(abi::FastState) + Time)}};
 }
 
+static std::string inStub(const Twine &Code, Bindings Given = {}) {
+  Given.append({{"state", "%r8"}, {"position", "%r9"}, {"saved", "%eax"}});
+  return expand(Code.str(), Given);
+}
+
+static std::string checkStub(bool IsWrite, bool IsPlain) {
+  Bindings Given = gateBindings(IsWrite);
+  Given.append(
+      {{"scratch", "%rcx"},
+       {"scratch32", "%ecx"},
+       {"address", IsPlain ? "(%rdi)" : "(%rax)"},
+       {"site", IsPlain ? "(%rsi)" : "(%r11)"},
+       {"callee", "<miss>"},
+       {"on-miss", IsPlain ? PlainMissCode.str() : "<saving-call>\nret"}});
+  return inStub(CheckStubCode, Given);
+}
+
 std::vector<Stub> stubs() {
-  auto InStub = [](StringRef Code, Bindings Given) {
-    Given.append({{"state", "%r8"}, {"position", "<Position>(%r8)"}});
-    return expand(Code, Given);
+  std::string Load = inStub(LoadRegistersCode);
+  std::string SetDepth = inStub(SetDepthStubCode);
+  std::vector<Stub> All;
+  auto Add = [&](const Twine &Name, std::string Body) {
+    All.push_back({("__racewindow_" + Name).str(), std::move(Body)});
   };
-  auto Check = [&](bool IsWrite, Bindings Given) {
-    append_range(Given, gateBindings(IsWrite));
-    Given.emplace_back("scratch", "%r9");
-    return InStub(CheckStubCode, Given);
+  auto AddDetour = [&](const Twine &Name, std::string Callee) {
+    Add(Name + "_detour",
+        expand(DetourStubCode, {{"callee", std::move(Callee)}}));
   };
-  auto Detour = [](const char *Callee) {
-    return expand(DetourStubCode, {{"callee", Callee}});
-  };
-  Bindings FromAssembly = {
-      {"address", "(%rax)"}, {"site", "(%r11)"}, {"before-miss", ""}};
-  Bindings FromC = {{"address", "(%rdi)"},
-                    {"site", "(%rsi)"},
-                    {"before-miss", PlainMissCode.str()}};
-  return {
-      {"__racewindow_read_stub", Check(false, FromAssembly)},
-      {"__racewindow_write_stub", Check(true, FromAssembly)},
-      {"__racewindow_enter_stub", InStub(EnterStubCode, {{"saved", "%r9d"}})},
-      {"__racewindow_depth_stub", InStub(SetDepthStubCode, {})},
-      {"__racewindow_attach_stub", expand(AttachStubCode, {})},
-      {"__racewindow_read_detour", Detour("__racewindow_read_stub")},
-      {"__racewindow_write_detour", Detour("__racewindow_write_stub")},
-      {"__racewindow_miss_detour", Detour("*__racewindow_miss@GOTPCREL(%rip)")},
-      {"__racewindow_plain_read", Check(false, FromC)},
-      {"__racewindow_plain_write", Check(true, FromC)},
-      {"__racewindow_plain_enter",
-       "movq %rdi, %r10" + InStub(EnterStubCode, {{"saved", "%eax"}})},
-      {"__racewindow_plain_depth",
-       "movl %edi, %r10d" + InStub(SetDepthStubCode, {})}};
+  for (bool IsWrite : {false, true}) {
+    std::string Kind = IsWrite ? "write" : "read";
+    Add(Kind + "_stub", Load + checkStub(IsWrite, /*IsPlain=*/false));
+    Add(Kind + "_again", checkStub(IsWrite, /*IsPlain=*/false));
+    Add("plain_" + Kind, Load + checkStub(IsWrite, /*IsPlain=*/true));
+    AddDetour(Kind, "__racewindow_" + Kind + "_stub");
+  }
+  AddDetour("miss", "<miss>");
+  Add("enter_stub", inStub(EnterStubCode));
+  Add("plain_enter", inStub("movq %rdi, %r10" + EnterStubCode));
+  Add("depth_stub", Load + SetDepth);
+  Add("depth_again", SetDepth);
+  Add("plain_depth", "movl %edi, %r10d" + Load + SetDepth);
+  Add("attach_stub", expand(AttachStubCode, {}));
+  return All;
 }
 
 } // namespace racewindow

@@ -13,15 +13,16 @@ void Statement::addOperand(StringRef Name, StringRef Constraint) {
   Constraints += Constraint.str() + ",";
 }
 
-void Statement::output(StringRef Name, StringRef Constraint, Type *Result) {
+void Statement::output(StringRef Name, StringRef Constraint, Type *Result,
+                       Value **Destination) {
   addOperand(Name, Constraint);
   Results.push_back(Result);
+  Destinations.push_back(Destination);
 }
 
-void Statement::advance(Value *&Position) {
-  Advanced = &Position;
+void Statement::advance(Value *&Position, StringRef Constraint) {
   std::string Tied = utostr(Results.size());
-  output("position", "=&r", Position->getType());
+  output("position", Constraint, Position->getType(), &Position);
   input("", Tied, Position);
 }
 
@@ -32,7 +33,7 @@ void Statement::input(StringRef Name, StringRef Constraint, Value *Argument) {
   Arguments.push_back(Argument);
 }
 
-Value *Statement::emit(const Twine &Code, StringRef Clobbers) {
+void Statement::emit(const Twine &Code, StringRef Clobbers) {
   LLVMContext &Context = Builder.getContext();
   Type *Result = Results.size() == 1 ? Results.front() : Builder.getVoidTy();
   if (Results.size() > 1)
@@ -49,12 +50,10 @@ Value *Statement::emit(const Twine &Code, StringRef Clobbers) {
   for (unsigned Index : MemoryArguments)
     Call->addParamAttr(Index, Attribute::get(Context, Attribute::ElementType,
                                              Builder.getInt8Ty()));
-  auto Output = [&](unsigned Index) -> Value * {
-    return Results.size() > 1 ? Builder.CreateExtractValue(Call, Index) : Call;
-  };
-  if (Advanced)
-    *Advanced = Output(Results.size() - 1);
-  return Output(0);
+  for (auto [Index, Destination] : enumerate(Destinations))
+    if (Destination)
+      *Destination =
+          Results.size() > 1 ? Builder.CreateExtractValue(Call, Index) : Call;
 }
 
 } // namespace racewindow

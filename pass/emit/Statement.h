@@ -18,18 +18,18 @@ public:
     Given.emplace_back(Name, std::move(Text));
   }
 
+  /// Emitting stores the value in \p Destination, if there is one.
   void output(llvm::StringRef Name, llvm::StringRef Constraint,
-              llvm::Type *Result);
+              llvm::Type *Result, llvm::Value **Destination = nullptr);
 
   /// Binds <position> to a register that the code updates. Emitting replaces
   /// \p Position by its new value.
-  void advance(llvm::Value *&Position);
+  void advance(llvm::Value *&Position, llvm::StringRef Constraint);
 
   void input(llvm::StringRef Name, llvm::StringRef Constraint,
              llvm::Value *Argument);
 
-  /// Returns the first output, if there is one.
-  llvm::Value *emit(const llvm::Twine &Code, llvm::StringRef Clobbers);
+  void emit(const llvm::Twine &Code, llvm::StringRef Clobbers);
 
 private:
   void addOperand(llvm::StringRef Name, llvm::StringRef Constraint);
@@ -40,7 +40,7 @@ private:
   llvm::SmallVector<llvm::Type *, 2> Results;
   llvm::SmallVector<llvm::Value *, 4> Arguments;
   llvm::SmallVector<unsigned, 2> MemoryArguments;
-  llvm::Value **Advanced = nullptr;
+  llvm::SmallVector<llvm::Value **, 2> Destinations;
 };
 
 } // namespace racewindow

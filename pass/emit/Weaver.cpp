@@ -31,7 +31,9 @@ struct Step {
   Instruction *At;
   const Probe *Emitted;
 
-  bool isInline() const { return Emitted && Emitted->IsInline; }
+  /// Whether it is sure to take over the registers, and store the position or
+  /// pass the duty on.
+  bool takesRegisters() const { return Emitted && !Emitted->Bit.Word; }
 };
 
 class Weaver {
@@ -40,9 +42,10 @@ public:
 
   void run(ArrayRef<Probe> Probes, FunctionAnalysisManager &Analyses) {
     listSteps(Probes);
-    if (any_of(Probes, std::mem_fn(&Probe::IsInline)))
-      Receivers = findReceivers(F, summarize(),
-                                Analyses.getResult<BlockFrequencyAnalysis>(F));
+
+    Receivers = findReceivers(F, summarize(),
+                              Analyses.getResult<BlockFrequencyAnalysis>(F));
+    findTakers();
     if (!Receivers.empty()) {
       Builder.SetInsertPoint(&F.front().front());
       for (Type *Carried : std::initializer_list<Type *>{
@@ -75,7 +78,7 @@ private:
     for (const auto &[Block, List] : Steps) {
       BlockTouches &Done = Touches[Block];
       for (const Step &Each : List) {
-        if (Each.Emitted && !Each.isInline())
+        if (Each.Emitted && !Each.takesRegisters())
           continue;
         Done.Last = Each.Emitted ? Touch::Use : Touch::Clobber;
         Done.First = Done.First == Touch::None ? Done.Last : Done.First;
@@ -83,6 +86,22 @@ private:
       }
     }
     return Touches;
+  }
+
+  /// Only forward edges count, so each iteration of a loop stores the position.
+  void findTakers() {
+    DenseSet<const BasicBlock *> Takers;
+    for (BasicBlock &Block : reverse(F)) {
+      if (!succ_empty(&Block) &&
+          all_of(successors(&Block),
+                 [&](BasicBlock *Next) { return Takers.contains(Next); }))
+        BeforeTakers.insert(&Block);
+      ArrayRef<Step> List = Steps[&Block];
+      if (Receivers.contains(&Block) &&
+          (List.empty() ? BeforeTakers.contains(&Block)
+                        : List.front().takesRegisters()))
+        Takers.insert(&Block);
+    }
   }
 
   Registers loadRegisters() {
@@ -96,14 +115,15 @@ private:
                                Builder.getPtrTy(SegmentFs))));
   }
 
+  Value *loadField(Value *State, size_t Offset) {
+    return Builder.CreateLoad(
+        Builder.getInt64Ty(),
+        Builder.CreatePtrAdd(State, Builder.getInt64(Offset)));
+  }
+
   Registers registersOf(Value *State) {
-    auto Field = [&](size_t At) {
-      return Builder.CreateLoad(
-          Builder.getInt64Ty(),
-          Builder.CreatePtrAdd(State, Builder.getInt64(At)));
-    };
-    return {State, Field(offsetof(abi::FastState, Position)),
-            Field(offsetof(abi::FastState, Time))};
+    return {State, loadField(State, offsetof(abi::FastState, Position)),
+            loadField(State, offsetof(abi::FastState, Time))};
   }
 
   void moveTo(BasicBlock &Block, BasicBlock::iterator Place) {
@@ -129,8 +149,11 @@ private:
         continue;
       }
       moveTo(Block, Each.At->getIterator());
-      bool IsFollowed = Index + 1 < List.size() && List[Index + 1].isInline();
-      emit(*Each.Emitted, /*StoresPosition=*/!IsFollowed);
+      bool IsTakenOver = Index + 1 < List.size()
+                             ? List[Index + 1].takesRegisters()
+                             : BeforeTakers.contains(&Block);
+      Form Inline = IsTakenOver ? Form::InlineUnstored : Form::Inline;
+      emit(*Each.Emitted, Each.Emitted->IsInline ? Inline : Form::Stub);
     }
 
     if (none_of(successors(&Block),
@@ -147,7 +170,7 @@ private:
       Builder.CreateStore(Live.Position, Slots[1]);
   }
 
-  void emit(const Probe &Each, bool StoresPosition) {
+  void emit(const Probe &Each, Form How) {
     if (Each.What == Probe::Kind::Enter) {
       // With a line, a debugger would take it for the end of the prologue.
       Builder.SetCurrentDebugLocation({});
@@ -156,40 +179,38 @@ private:
     }
     if (Each.IsInline && !Live.State)
       Live = loadRegisters();
-    Registers *Inline = Each.IsInline ? &Live : nullptr;
 
     switch (Each.What) {
     case Probe::Kind::Enter:
-      Depth = emitEnter(Builder, Inline, StoresPosition);
+      Depth = emitEnter(Builder, Live, How);
       break;
     case Probe::Kind::Land:
-      emitSetDepth(Builder, Builder.CreateAdd(Depth, Builder.getInt32(1)),
-                   Inline, StoresPosition);
+      emitSetDepth(Builder, Builder.CreateAdd(Depth, Builder.getInt32(1)), Live,
+                   How);
       break;
     case Probe::Kind::Leave:
-      emitSetDepth(Builder, Depth, Inline, StoresPosition);
+      emitSetDepth(Builder, Depth, Live, How);
       break;
     case Probe::Kind::Check:
-      if (Each.Bit.Word) {
+      if (Each.Bit.Word)
         emitMemoCheck(Builder, *Each.Checked, Each.Bit,
                       Live.State ? &Live : nullptr);
-        return;
-      }
-      if (Inline)
-        emitInlineCheck(Builder, *Each.Checked, Live, StoresPosition);
       else
-        emitOutlinedCheck(Builder, *Each.Checked);
+        emitCheck(Builder, *Each.Checked, Live, How);
       break;
     }
-    // A stub has advanced the position in memory.
-    if (!Inline && Live.State)
-      Live.Position = Builder.CreateAdd(Live.Position, Builder.getInt64(1));
+    // The back end drops the load if no inline check follows.
+    if (Live.State && !Live.Time)
+      Live.Time = loadField(Live.State, offsetof(abi::FastState, Time));
   }
 
   Function &F;
   IRBuilder<> Builder;
   DenseMap<const BasicBlock *, SmallVector<Step, 2>> Steps;
   DenseSet<const BasicBlock *> Receivers;
+
+  /// Blocks after which every path soon has a probe that takes the registers.
+  DenseSet<const BasicBlock *> BeforeTakers;
 
   /// Where State, Position and Time cross blocks, until they are promoted.
   SmallVector<AllocaInst *, 3> Slots;

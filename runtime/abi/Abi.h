@@ -58,7 +58,7 @@ static_assert(sizeof(Gate) == 1U << GateShift);
 ///
 /// Only a call can replace the state or change its Position or Time, and a miss
 /// is not such a call. Position must be stored before every call and miss, and
-/// by the end of each basic block, for other threads read the log up to it.
+/// in each iteration of a loop, for other threads read the log up to it.
 struct alignas(64) FastState {
   uint64_t Position;
   uint64_t RingMask;

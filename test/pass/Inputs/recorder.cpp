@@ -81,11 +81,13 @@ extern "C" [[clang::preserve_all]] void recordMiss(char *Address,
           Members[Index].IsWrite);
 }
 
+// Spoils every register that the real hook may.
 asm(R"(.text
 .globl __racewindow_miss
 __racewindow_miss:
   push %rdi; push %rsi; push %rbp; mov %rsp, %rbp; and $-16, %rsp
   mov %rax, %rdi; mov %r11, %rsi; call recordMiss
+  mov $-1, %r8; mov $-1, %r9; mov $-1, %r10; mov $-1, %r11; mov $-1, %rax
   leave; pop %rsi; pop %rdi; ret)");
 
 intptr_t __racewindow_attach(uint32_t) {
