@@ -2,11 +2,13 @@
 // another thread's use of it, and every use before its destructors.
 #include "detect/Sync.h"
 #include "intercept/Call.h"
+#include "intercept/memory/Heap.h"
 #include "report/Report.h"
 #include "schedule/Scheduler.h"
 #include "support/Syscall.h"
 
 #include <dlfcn.h>
+#include <gnu/lib-names.h>
 #include <link.h>
 
 /// Calls Function(Path, Flags) with \p Return, which must be a `ret`
@@ -81,11 +83,19 @@ const void *findReturn(Pc Caller) {
   return nullptr;
 }
 
+/// Whether the module, or the program through its handle, gets libc's own free.
+bool bypassesInterceptors(const char *Path, int Flags) {
+  return (Flags & RTLD_DEEPBIND) ||
+         (Path && std::string_view(Path).ends_with(LIBC_SO));
+}
+
 } // namespace
 
 // dlopen takes the search path, $ORIGIN and the namespace from the module that
 // it returns to, so that must stay the caller's.
 RW_INTERCEPTOR(void *, dlopen, const char *Path, int Flags) {
+  if (bypassesInterceptors(Path, Flags))
+    stopUsingSlabs();
   const void *Return =
       isPassingThrough() ? nullptr : findReturn(RW_CALLER_PC());
   if (!Return)

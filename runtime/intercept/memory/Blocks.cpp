@@ -2,18 +2,25 @@
 
 #include "detect/Stack.h"
 #include "intercept/Call.h"
+#include "intercept/memory/Heap.h"
+#include "report/Report.h"
 #include "schedule/Accesses.h"
 #include "schedule/Scheduler.h"
+#include "schedule/state/State.h"
+#include "support/Fatal.h"
 #include "support/HashMap.h"
-#include "support/SpinLock.h"
-#include "support/Syscall.h"
 
-#include <cerrno>
+#include <cstdlib>
+#include <unistd.h>
 
 namespace racewindow {
 
+RW_DECLARE_REAL(void *, malloc, size_t);
+RW_DECLARE_REAL(void *, memalign, size_t, size_t);
+RW_DECLARE_REAL(void *, realloc, void *, size_t);
 RW_DECLARE_REAL(void, free, void *);
 RW_DECLARE_REAL(size_t, malloc_usable_size, void *);
+RW_DECLARE_REAL(void *, memmove, void *, const void *, size_t);
 
 namespace {
 
@@ -23,124 +30,30 @@ struct BlockRecord {
   ThreadNumber Owner = UnknownThread;
 };
 
-/// A small block's record in one word. The check depends on the word's address,
-/// which tells a trailer from the program's data and from a copy of another.
-class Trailer {
-public:
-  RW_INLINE Trailer(Address At, BlockRecord Record) {
-    const uint64_t Owner = std::min(Record.Owner, OwnerMask);
-    Bits = Record.Size | (uint64_t{Record.Stack} << StackShift) |
-           (Owner << OwnerShift);
-    Bits |= check(At) << CheckShift;
-  }
-
-  RW_INLINE bool isLive(Address At) const {
-    return Bits >> CheckShift == check(At);
-  }
-  bool isFreed(Address At) const {
-    return Bits >> CheckShift == (check(At) ^ 1);
-  }
-  RW_INLINE void markFreed() { Bits ^= uint64_t{1} << CheckShift; }
-
-  RW_INLINE size_t size() const { return Bits % LargeBlockSize; }
-  RW_INLINE Address start(Address At) const { return At - roundUp(size(), 8); }
-
-  BlockRecord record() const {
-    const ThreadNumber Owner = (Bits >> OwnerShift) & OwnerMask;
-    const StackId Stack = (Bits >> StackShift) % (1U << ChainIdBits);
-    return {size(), Stack, Owner == OwnerMask ? UnknownThread : Owner};
-  }
-
-private:
-  static constexpr unsigned StackShift = 10;
-  static constexpr unsigned OwnerShift = StackShift + ChainIdBits;
-  static constexpr unsigned CheckShift = 44;
-  static constexpr ThreadNumber OwnerMask =
-      (1U << (CheckShift - OwnerShift)) - 1;
-  static_assert(LargeBlockSize == 1U << StackShift);
-
-  RW_INLINE uint64_t check(Address At) const {
-    return scatter((Bits << (64 - CheckShift)) ^ At) >> CheckShift;
-  }
-
-  uint64_t Bits;
-};
-
 struct alignas(64) Shard {
   SpinLock Lock;
   HashMap<BlockRecord> Records;
 };
 
+/// The live blocks of the real allocator.
 constexpr unsigned ShardBits = 6;
-constinit Immortal<std::array<Shard, 1U << ShardBits>> LargeBlocks;
+constinit Immortal<std::array<Shard, 1U << ShardBits>> RealBlocks;
 
 Shard &shardOf(Address Start) {
-  return (*LargeBlocks)[scatter(Start) >> (64 - ShardBits)];
+  return (*RealBlocks)[scatter(Start) >> (64 - ShardBits)];
 }
 
-[[gnu::noinline]] void addLargeBlock(Address Start, BlockRecord Record) {
-  Shard &Home = shardOf(Start);
+/// A block that was allocated while passing through has no record.
+size_t realBlockSize(void *Block, bool DropsRecord) {
+  size_t Size = RW_REAL(malloc_usable_size)(Block);
+  Shard &Home = shardOf(addressOf(Block));
   const Guard Hold(Home.Lock);
-  Home.Records[Start] = Record;
-}
-
-[[gnu::noinline]] void removeLargeBlock(Address Start) {
-  Shard &Home = shardOf(Start);
-  const Guard Hold(Home.Lock);
-  Home.Records.erase(Start);
-}
-
-/// 0 if the block has no record in the table.
-[[gnu::noinline]] size_t findLargeSize(Address Start) {
-  Shard &Home = shardOf(Start);
-  const Guard Hold(Home.Lock);
-  const BlockRecord *Record = Home.Records.find(Start);
-  return Record ? Record->Size : 0;
-}
-
-/// Searches back from the block's end. Without a trailer, as after the program
-/// wrote past the end, all \p Usable bytes count.
-RW_INLINE size_t findSmallSize(Address Start, size_t Usable) {
-  Address At = Start + std::min(Usable & ~size_t{7}, LargeBlockSize + 8);
-  while (At != Start) {
-    At -= 8;
-    const Trailer Candidate = *pointerTo<Trailer>(At);
-    if (Candidate.start(At) == Start && Candidate.isLive(At))
-      return Candidate.size();
+  if (const BlockRecord *Record = Home.Records.find(addressOf(Block))) {
+    Size = std::min(Size, Record->Size);
+    if (DropsRecord)
+      Home.Records.erase(addressOf(Block));
   }
-  return Usable;
-}
-
-struct Extent {
-  size_t Size;
-  size_t Usable;
-};
-
-RW_INLINE Extent measure(void *Block) {
-  const size_t Usable = RW_REAL(malloc_usable_size)(Block);
-  if (Usable >= LargeBlockSize) [[unlikely]]
-    if (const size_t Size = findLargeSize(addressOf(Block)))
-      return {std::min(Size, Usable), Usable};
-  return {findSmallSize(addressOf(Block), Usable), Usable};
-}
-
-RW_INLINE void dropRecord(Address Start, Extent Block) {
-  if (Block.Size >= LargeBlockSize) [[unlikely]]
-    removeLargeBlock(Start);
-  else if (Block.Size < Block.Usable)
-    pointerTo<Trailer>(Start + roundUp(Block.Size, 8))->markFreed();
-}
-
-RW_INLINE void addTrailer(Address Start, BlockRecord Record) {
-  const Address At = Start + roundUp(Record.Size, 8);
-  *pointerTo<Trailer>(At) = Trailer(At, Record);
-}
-
-/// Whether glibc gave the block a mapping of its own, which it will unmap.
-RW_INLINE bool hasOwnMapping(Address Start) {
-  constexpr size_t IsMappedFlag = 2;
-  return Start % abi::PageSize == 16 &&
-         (pointerTo<size_t>(Start)[-1] & IsMappedFlag);
+  return Size;
 }
 
 RW_INLINE void beginLife(Thread &T, Pc Site, Address Start, size_t Size) {
@@ -159,14 +72,66 @@ RW_INLINE void endLife(Thread &T, Pc Caller, Address Start, size_t Size) {
   if (!Site) [[unlikely]]
     forgetMemory(T, Start, Size);
   noteFree(T, Site ? Site : Caller, Start, Size);
-  // libc may map something of its own here next, and nothing would tell us.
-  if (hasOwnMapping(Start)) [[unlikely]]
-    forgetMemory(T, Start, Size);
 }
 
-/// The kernel reads the mask before it finds that -1 is no valid command.
-bool isReadable(Address At) {
-  return rawSyscall(SYS_rt_sigprocmask, -1, At, 0, 8) != -EFAULT;
+/// Returns the size of the block, which is about to be freed.
+[[gnu::noinline]] size_t endRealBlock(Pc Caller, void *Block) {
+  if (isPassingThrough())
+    return RW_REAL(malloc_usable_size)(Block);
+  const RuntimeScope Scope;
+  const size_t Size = realBlockSize(Block, true);
+  endLife(Scope.thread(), Caller, addressOf(Block), Size);
+  forgetIfMapped(Scope.thread(), addressOf(Block), Size);
+  return Size;
+}
+
+void *reallocateRealBlock(Pc Caller, void *Old, size_t Size) {
+  // The old block ends first: once it is freed, another thread may be given it.
+  const size_t OldSize = endRealBlock(Caller, Old);
+  void *New = RW_REAL(realloc)(Old, Size);
+  if (!New && Size)
+    beginBlock(Caller, Old, OldSize);
+  if (New && isScheduled())
+    noteMemoryCopied(addressOf(New), std::min(OldSize, Size));
+  return beginBlock(Caller, New, Size);
+}
+
+RW_INLINE bool startsBlock(const Slab &In, BlockIndex Index, Address At) {
+  return Index < In.Capacity && In.blockAt(Index) == At;
+}
+
+RW_INLINE bool isLive(const Slab &In, BlockIndex Index, Address At) {
+  return startsBlock(In, Index, At) && In.Records[Index].Next == LiveBlock;
+}
+
+/// Frees nothing. A second free is a use after free like any other, if the
+/// detector can still tell. For the rest the program aborts, as with glibc.
+[[gnu::cold]] void rejectFree(Pc Caller, const Slab &In, Address At) {
+  const BlockIndex Index = In.indexOf(At);
+  const bool IsSecond = startsBlock(In, Index, At);
+  if (IsSecond && !isPassingThrough()) {
+    const RuntimeScope Scope;
+    endLife(Scope.thread(), Caller, At, In.Records[Index].Size);
+    if (findingCount())
+      return;
+  }
+  writeAll(STDERR_FILENO, IsSecond ? "RaceWindow: free(): double free\n"
+                                   : "RaceWindow: free(): invalid pointer\n");
+  abort();
+}
+
+/// Ends a live block and starts another in its place, if that is just right.
+bool resizeInPlace(Pc Caller, Slab &In, BlockIndex Index, size_t Size) {
+  if (isPassingThrough() || isScheduled() || !fitsExactly(In, Size))
+    return false;
+  const RuntimeScope Scope;
+  Thread &T = Scope.thread();
+  const Pc Site = responsibleFor(Caller);
+  endLife(T, Caller, In.blockAt(Index), In.Records[Index].Size);
+  In.Records[Index] =
+      SmallRecord::live(Size, currentStack(Site ? Site : Caller), T);
+  beginLife(T, Site, In.blockAt(Index), Size);
+  return true;
 }
 
 bool describe(Address At, Address Start, BlockRecord Record, Location &Found) {
@@ -177,82 +142,101 @@ bool describe(Address At, Address Start, BlockRecord Record, Location &Found) {
   return true;
 }
 
-bool locateLargeBlock(Address At, Location &Found) {
-  bool IsFound = false;
-  for (Shard &Each : *LargeBlocks) {
-    const Guard Hold(Each.Lock);
-    Each.Records.forEach([&](Address Start, BlockRecord Record) {
-      IsFound |= describe(At, Start, Record, Found);
-    });
-  }
-  return IsFound;
-}
-
-/// A freed block's trailer may linger inside a live block, so the nearest one
-/// counts only if no live block is found.
-bool locateSmallBlock(Address Inside, Location &Found) {
-  bool FoundFreed = false;
-  const Address First = roundUp(Inside + 1, 8);
-  for (Address At = First; At <= First + LargeBlockSize; At += 8) {
-    if ((At == First || At % abi::PageSize == 0) && !isReadable(At))
-      break;
-    const Trailer Candidate = *pointerTo<Trailer>(At);
-    const BlockRecord Record = Candidate.record();
-    if (Candidate.isLive(At) &&
-        describe(Inside, Candidate.start(At), Record, Found))
-      return true;
-    if (Candidate.isFreed(At) && !FoundFreed)
-      FoundFreed = describe(Inside, Candidate.start(At), Record, Found);
-  }
-  return FoundFreed;
-}
-
 } // namespace
 
-void *beginBlock(Pc Caller, void *Block, size_t Size) {
-  const Address Start = addressOf(Block);
-  if (!Block || isPassingThrough()) [[unlikely]] {
-    if (Block && Size < LargeBlockSize)
-      addTrailer(Start, {Size});
-    return Block;
-  }
+void *allocateSmallBlock(Pc Caller, size_t Size, size_t Alignment) {
+  if (Size > MaxSmallSize || Alignment > MaxSmallSize ||
+      !std::has_single_bit(Alignment) || isPassingThrough()) [[unlikely]]
+    return nullptr;
   const RuntimeScope Scope;
   Thread &T = Scope.thread();
   const Pc Site = responsibleFor(Caller);
+  const Address Start = takeSmallBlock(
+      T, SmallRecord::live(Size, currentStack(Site ? Site : Caller), T),
+      Alignment);
+  if (Start) [[likely]]
+    beginLife(T, Site, Start, Size);
+  return pointerTo<void>(Start);
+}
+
+[[gnu::noinline]] void *beginBlock(Pc Caller, void *Block, size_t Size) {
+  if (!Block || isPassingThrough())
+    return Block;
+  const RuntimeScope Scope;
+  Thread &T = Scope.thread();
+  const Address Start = addressOf(Block);
+  const Pc Site = responsibleFor(Caller);
   const BlockRecord Record{Size, currentStack(Site ? Site : Caller),
                            T.Info.Number};
-  if (Size < LargeBlockSize) [[likely]]
-    addTrailer(Start, Record);
-  else
-    addLargeBlock(Start, Record);
+  {
+    Shard &Home = shardOf(Start);
+    const Guard Hold(Home.Lock);
+    Home.Records[Start] = Record;
+  }
   beginLife(T, Site, Start, Size);
   return Block;
 }
 
-size_t endBlock(Pc Caller, void *Block) {
+[[gnu::flatten]] void *allocateBlock(Pc Caller, size_t Size) {
+  if (void *Small = allocateSmallBlock(Caller, Size, BasicAlignment)) [[likely]]
+    return Small;
+  return beginBlock(Caller, RW_REAL(malloc)(Size), Size);
+}
+
+void *allocateAlignedBlock(Pc Caller, size_t Size, size_t Alignment) {
+  if (void *Small = allocateSmallBlock(Caller, Size, Alignment))
+    return Small;
+  return beginBlock(Caller, RW_REAL(memalign)(Alignment, Size), Size);
+}
+
+void *reallocateBlock(Pc Caller, void *Old, size_t Size) {
+  if (!Old)
+    return allocateBlock(Caller, Size);
+  const Address At = addressOf(Old);
+  Slab *In = findSlab(At);
+  if (!In)
+    return reallocateRealBlock(Caller, Old, Size);
+  const BlockIndex Index = In->indexOf(At);
+  if (!Size || !isLive(*In, Index, At)) [[unlikely]] {
+    freeBlock(Caller, Old);
+    return Size ? allocateBlock(Caller, Size) : nullptr;
+  }
+  if (resizeInPlace(Caller, *In, Index, Size))
+    return Old;
+  void *New = allocateBlock(Caller, Size);
+  if (New) {
+    const size_t Kept = std::min<size_t>(Size, In->Records[Index].Size);
+    RW_REAL(memmove)(New, Old, Kept);
+    if (isScheduled())
+      noteMemoryCopied(addressOf(New), Kept);
+    freeBlock(Caller, Old);
+  }
+  return New;
+}
+
+void freeBlock(Pc Caller, void *Block) {
+  const Address At = addressOf(Block);
+  Slab *In = findSlab(At);
+  if (!In) [[unlikely]] {
+    if (Block) {
+      endRealBlock(Caller, Block);
+      RW_REAL(free)(Block);
+    }
+    return;
+  }
+  const BlockIndex Index = In->indexOf(At);
+  if (!isLive(*In, Index, At)) [[unlikely]]
+    return rejectFree(Caller, *In, At);
   if (isPassingThrough()) [[unlikely]]
-    return RW_REAL(malloc_usable_size)(Block);
+    return returnSmallBlockLater(*In, Index);
   const RuntimeScope Scope;
   Thread &T = Scope.thread();
-  const Address Start = addressOf(Block);
-  const auto [Size, Usable] = measure(Block);
-  endLife(T, Caller, Start, Size);
-  dropRecord(Start, {Size, Usable});
-  return Size;
+  noteSharing(T, *In, Index);
+  endLife(T, Caller, At, In->Records[Index].Size);
+  returnSmallBlock(T, *In, Index);
 }
 
-[[gnu::flatten]] void freeBlock(Pc Caller, void *Block) {
-  if (!Block)
-    return;
-  endBlock(Caller, Block);
-  RW_REAL(free)(Block);
-}
-
-void reviveBlock(Pc Caller, void *Block, size_t Size) {
-  // A block that had lost its trailer has no room for one at that size.
-  const bool HasRoom = paddedSize(Size) <= RW_REAL(malloc_usable_size)(Block);
-  beginBlock(Caller, Block, HasRoom ? Size : Size - 8);
-}
+bool isSmallBlock(const void *Block) { return findSlab(addressOf(Block)); }
 
 void beginBareBlock(Pc Caller, void *Block) {
   if (!Block)
@@ -263,24 +247,35 @@ void beginBareBlock(Pc Caller, void *Block) {
 }
 
 void endBareBlock(Pc Caller, void *Block) {
-  if (!Block)
-    return;
-  const RuntimeScope Scope;
-  endLife(Scope.thread(), Caller, addressOf(Block),
-          RW_REAL(malloc_usable_size)(Block));
+  if (Block)
+    endRealBlock(Caller, Block);
 }
 
 size_t blockSize(void *Block) {
+  const Address At = addressOf(Block);
+  if (const Slab *In = findSlab(At)) {
+    const BlockIndex Index = In->indexOf(At);
+    return isLive(*In, Index, At) ? In->Records[Index].Size : 0;
+  }
   if (isPassingThrough())
-    return findSmallSize(addressOf(Block), RW_REAL(malloc_usable_size)(Block));
+    return RW_REAL(malloc_usable_size)(Block);
   const RuntimeScope Scope;
-  return measure(Block).Size;
+  return realBlockSize(Block, false);
 }
 
 bool locateHeap(Address At, Location &Found) {
-  if (moduleAt(At).End)
-    return false;
-  return locateLargeBlock(At, Found) || locateSmallBlock(At, Found);
+  Address Start = 0;
+  if (SmallRecord Small{}; findSmallBlock(At, Start, Small))
+    return describe(At, Start, {Small.Size, Small.stack(), Small.owner()},
+                    Found);
+  bool IsFound = false;
+  for (Shard &Each : *RealBlocks) {
+    const Guard Hold(Each.Lock);
+    Each.Records.forEach([&](Address Block, BlockRecord Record) {
+      IsFound |= describe(At, Block, Record, Found);
+    });
+  }
+  return IsFound;
 }
 
 } // namespace racewindow

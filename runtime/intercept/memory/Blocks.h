@@ -1,5 +1,6 @@
-// What the runtime knows of each heap block: its exact size, and who allocated
-// it where. The blocks themselves come from the next malloc in line.
+// The lives of heap blocks, and what the runtime knows of each: its exact size,
+// and who allocated it where. Small blocks come from Heap.h, and the others
+// from the next malloc in line. All of this is called outside a RuntimeScope.
 #ifndef RACEWINDOW_INTERCEPT_MEMORY_BLOCKS_H
 #define RACEWINDOW_INTERCEPT_MEMORY_BLOCKS_H
 
@@ -7,36 +8,32 @@
 
 namespace racewindow {
 
-/// A smaller block carries its record in the word after its bytes, so that it
-/// needs no lock and no lookup. The others have theirs in a table.
-constexpr size_t LargeBlockSize = 1024;
+/// What malloc guarantees.
+constexpr size_t BasicAlignment = 16;
 
-/// What to ask the real allocator for.
-constexpr size_t paddedSize(size_t Size) {
-  return Size < LargeBlockSize ? roundUp(Size, 8) + 8 : Size;
-}
+/// A new small block, or null if the real allocator is to serve the request.
+void *allocateSmallBlock(Pc Caller, size_t Size, size_t Alignment);
 
-/// Starts the life of \p Block, which has paddedSize(Size) bytes or is null,
-/// and returns it.
+/// Starts the life of \p Block, which the real allocator returned and which may
+/// be null, and returns it.
 void *beginBlock(Pc Caller, void *Block, size_t Size);
 
-/// Ends the life of a block that is about to be freed, and returns its size.
-size_t endBlock(Pc Caller, void *Block);
-
-/// Ends and frees \p Block, unless it is null.
+// These do all that malloc, memalign, realloc and free do.
+void *allocateBlock(Pc Caller, size_t Size);
+void *allocateAlignedBlock(Pc Caller, size_t Size, size_t Alignment);
+void *reallocateBlock(Pc Caller, void *Old, size_t Size);
 void freeBlock(Pc Caller, void *Block);
 
-/// Undoes endBlock, after realloc failed.
-void reviveBlock(Pc Caller, void *Block, size_t Size);
+bool isSmallBlock(const void *Block);
 
-/// The same for a block that has no room for a record.
+/// The life of a block that the program's own malloc has from libc.
 void beginBareBlock(Pc Caller, void *Block);
 void endBareBlock(Pc Caller, void *Block);
 
 /// The size that was asked for.
 size_t blockSize(void *Block);
 
-/// Finds the block around \p At, for a report.
+/// Finds the block around \p At, for a report. Called inside a scope.
 bool locateHeap(Address At, Location &Found);
 
 } // namespace racewindow

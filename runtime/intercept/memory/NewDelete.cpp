@@ -32,9 +32,6 @@
 
 namespace racewindow {
 
-RW_DECLARE_REAL(void *, malloc, size_t);
-RW_DECLARE_REAL(void *, memalign, size_t, size_t);
-
 namespace {
 
 /// Both are false until the first operator is called.
@@ -73,9 +70,8 @@ template <typename Function>
 RW_INLINE void *allocateObject(Pc Caller, size_t Size, size_t Alignment) {
   if (isReplaced()) [[unlikely]]
     return nullptr;
-  void *Block = Alignment ? RW_REAL(memalign)(Alignment, paddedSize(Size))
-                          : RW_REAL(malloc)(paddedSize(Size));
-  return beginBlock(Caller, Block, Size);
+  return Alignment ? allocateAlignedBlock(Caller, Size, Alignment)
+                   : allocateBlock(Caller, Size);
 }
 
 } // namespace

@@ -3,6 +3,7 @@
 #include "detect/Access.h"
 #include "detect/Scope.h"
 #include "intercept/SymbolLookup.h"
+#include "intercept/memory/Heap.h"
 #include "intercept/threads/Signals.h"
 #include "locks/Handover.h"
 #include "schedule/Task.h"
@@ -68,6 +69,7 @@ void endThread(SystemThread &Self) {
     Self.BlockSize = 0;
   }
   dropThread(Self);
+  leaveHeap();
   leaveSystemThread();
   IsUnseen = true;
 }
