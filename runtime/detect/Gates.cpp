@@ -269,11 +269,12 @@ void sampleSharedPage(const Thread &T, const LockedPage &P, AccessKind Kind) {
     Now.UsesByOthers += Each.Slot == T.Now.slot() ? 0 : Last.any();
   }
   const Activity Before = std::exchange(P.activity(), Now);
-  const bool HasWritten = gateAt(*T.Home->Log, P.base()).WriteTime != 0;
-  if (!(HasWritten && Now.UsesByOthers == Before.UsesByOthers &&
-        openGate(T, P, AccessKind::Write)) &&
-      !(!P->LastWasWrite && Now.Writes == Before.Writes &&
-        openGate(T, P, AccessKind::Read)))
+  const bool MayOwn = gateAt(*T.Home->Log, P.base()).WriteTime &&
+                      Now.UsesByOthers == Before.UsesByOthers;
+  const bool MayRead = !P->LastWasWrite && Now.Writes == Before.Writes;
+  const bool IsOpen = (MayOwn && openGate(T, P, AccessKind::Write)) ||
+                      (MayRead && openGate(T, P, AccessKind::Read));
+  if (!IsOpen)
     penalize(P, T.Home->Coins.allHeads(1));
   P->LastWasWrite = false;
 }
