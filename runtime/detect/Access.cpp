@@ -7,6 +7,27 @@
 namespace racewindow {
 namespace {
 
+[[gnu::noinline]] void filterAndCheck(Pc Caller, Address At, size_t Size,
+                                      AccessKind Kind) {
+  if (!passesFilters(*__racewindow_state, At, Size, Kind))
+    checkLogged(Caller, At, Size, Kind);
+}
+
+// The common case makes no call and needs few registers.
+RW_INLINE void checkGranules(Pc Caller, Address At, size_t Size,
+                             AccessKind Kind) {
+  FastState &State = *__racewindow_state;
+  Granule *All = granulesBehind(State, At);
+  if (!All || isSampled(State) || Size == PageSize) [[unlikely]]
+    return filterAndCheck(Caller, At, Size, Kind);
+  const Granule *Last = &All[((At % PageSize) + Size - 1) / GranuleSize];
+  for (Granule *Each = &All[At % PageSize / GranuleSize]; Each <= Last; ++Each)
+    if (!Each->admitPlain(*ThisHost.Current, isWrite(Kind))) [[unlikely]]
+      return filterAndCheck(Caller, At, Size, Kind);
+}
+
+} // namespace
+
 [[gnu::noinline]] void enterAndCheck(Pc Caller, Address At, size_t Size,
                                      AccessKind Kind, Origin From) {
   if (!Size)
@@ -15,13 +36,15 @@ namespace {
   checkSlowly(Scope.thread(), Caller, At, Size, Kind, From);
 }
 
-RW_INLINE void checkFromOutside(Pc Caller, Address At, size_t Size,
-                                AccessKind Kind, Origin From) {
-  if (!isPassingThrough() && !checkQuickly(Caller, At, Size, Kind))
-    enterAndCheck(Caller, At, Size, Kind, From);
+[[gnu::noinline]] void checkReadAtClosedGate(Pc Caller, Address At,
+                                             size_t Size) {
+  checkGranules(Caller, At, Size, AccessKind::Read);
 }
 
-} // namespace
+[[gnu::noinline]] void checkWriteAtClosedGate(Pc Caller, Address At,
+                                              size_t Size) {
+  checkGranules(Caller, At, Size, AccessKind::Write);
+}
 
 void checkSlowly(Thread &T, Pc Caller, Address At, size_t Size, AccessKind Kind,
                  Origin From) {
@@ -46,7 +69,8 @@ void checkLogged(Pc Caller, Address At, size_t Size, AccessKind Kind) {
 }
 
 void checkAccess(Pc Caller, Address At, size_t Size, AccessKind Kind) {
-  checkFromOutside(Caller, At, Size, Kind, Origin::Interceptor);
+  if (!isPassingThrough() && !checkQuickly(Caller, At, Size, Kind))
+    enterAndCheck(Caller, At, Size, Kind, Origin::Interceptor);
 }
 
 void checkAccess(Thread &T, Pc Caller, Address At, size_t Size,
@@ -56,11 +80,13 @@ void checkAccess(Thread &T, Pc Caller, Address At, size_t Size,
 }
 
 void checkRead(Pc Caller, const void *At, size_t Size, Origin From) {
-  checkFromOutside(Caller, addressOf(At), Size, AccessKind::Read, From);
+  if (!isPassingThrough())
+    checkPlain(Caller, At, Size, AccessKind::Read, From);
 }
 
 void checkWrite(Pc Caller, const void *At, size_t Size, Origin From) {
-  checkFromOutside(Caller, addressOf(At), Size, AccessKind::Write, From);
+  if (!isPassingThrough())
+    checkPlain(Caller, At, Size, AccessKind::Write, From);
 }
 
 } // namespace racewindow

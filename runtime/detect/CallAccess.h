@@ -11,6 +11,10 @@ namespace racewindow {
 void checkSlowly(Thread &T, Pc Caller, Address At, size_t Size, AccessKind Kind,
                  Origin From);
 
+/// The same from outside one.
+void enterAndCheck(Pc Caller, Address At, size_t Size, AccessKind Kind,
+                   Origin From);
+
 /// One that logAndCheck has logged and could not let through.
 void checkLogged(Pc Caller, Address At, size_t Size, AccessKind Kind);
 
@@ -36,6 +40,24 @@ RW_INLINE bool checkQuickly(Pc Caller, Address At, size_t Size,
     return false;
   logAndCheck(Caller, At, Size, Kind);
   return true;
+}
+
+/// The rest of checkPlain.
+void checkReadAtClosedGate(Pc Caller, Address At, size_t Size);
+void checkWriteAtClosedGate(Pc Caller, Address At, size_t Size);
+
+/// checkRead or checkWrite for a thread that is not passing through, with no
+/// call if the gate is open.
+RW_INLINE void checkPlain(Pc Caller, const void *Bytes, size_t Size,
+                          AccessKind Kind, Origin From = Origin::Interceptor) {
+  const Address At = addressOf(Bytes);
+  if (!canCheckQuickly(Caller, At, Size)) [[unlikely]]
+    return enterAndCheck(Caller, At, Size, Kind, From);
+  FastState &State = *__racewindow_state;
+  appendAccess(State, Caller, At, Size, Kind);
+  if (touchGate(State, At, isWrite(Kind)) != openKey(At)) [[unlikely]]
+    (isWrite(Kind) ? checkWriteAtClosedGate : checkReadAtClosedGate)(Caller, At,
+                                                                     Size);
 }
 
 } // namespace racewindow

@@ -1,12 +1,10 @@
 // The functions that copy and fill a given number of bytes, and the hooks that
 // stand for them in instrumented code.
 #include "abi/Hooks.h"
+#include "detect/CallAccess.h"
 #include "intercept/Call.h"
 
 namespace racewindow {
-
-RW_DECLARE_REAL(void *, memmove, void *, const void *, size_t);
-RW_DECLARE_REAL(void *, memset, void *, int, size_t);
 
 namespace {
 
@@ -31,17 +29,29 @@ template <typename Char> void fill(Call &C, Char *To, int, size_t Count) {
 
 void clear(Call &C, void *To, size_t Size) { C.write(To, Size); }
 
-RW_INLINE void *copyForProgram(Pc Site, void *To, const void *From,
-                               size_t Size) {
-  checkRead(Site, From, Size, Origin::Instrumented);
-  checkWrite(Site, To, Size, Origin::Instrumented);
-  return RW_REAL(memmove)(To, From, Size);
+RW_INLINE void checkCopy(Pc Site, void *To, const void *From, size_t Size,
+                         Origin By) {
+  checkPlain(Site, From, Size, AccessKind::Read, By);
+  checkPlain(Site, To, Size, AccessKind::Write, By);
 }
 
 } // namespace
 
-RW_CLAIMS(memcpy, copy<char>)
-RW_CLAIMS(memmove, copy<char>)
+// These run so often that it pays to do without a model.
+RW_INTERCEPTOR(void *, memmove, void *To, const void *From, size_t Size) {
+  if (const Pc Site = Claims(RW_CALLER_PC()).site())
+    checkCopy(Site, To, From, Size, Origin::Interceptor);
+  return RW_REAL(memmove)(To, From, Size);
+}
+RW_INTERCEPTOR_ALIAS(memcpy, memmove);
+RW_INTERCEPTOR_ALIAS(__interceptor_memcpy, memmove);
+
+RW_INTERCEPTOR(void *, memset, void *To, int Byte, size_t Size) {
+  if (const Pc Site = Claims(RW_CALLER_PC()).site())
+    checkPlain(Site, To, Size, AccessKind::Write);
+  return RW_REAL(memset)(To, Byte, Size);
+}
+
 RW_CLAIMS(mempcpy, copy<char>)
 RW_CLAIMS(__mempcpy, copy<char>)
 RW_CLAIMS(__memcpy_chk, copy<char>)
@@ -53,7 +63,6 @@ RW_CLAIMS(__wmemcpy_chk, copy<wchar_t>)
 RW_CLAIMS(__wmemmove_chk, copy<wchar_t>)
 RW_CLAIMS(bcopy, copyReversed)
 RW_CLAIMS(memccpy, copyUntil)
-RW_CLAIMS(memset, fill<char>)
 RW_CLAIMS(__memset_chk, fill<char>)
 RW_CLAIMS(wmemset, fill<wchar_t>)
 RW_CLAIMS(__wmemset_chk, fill<wchar_t>)
@@ -65,15 +74,16 @@ RW_CLAIMS(__explicit_bzero_chk, clear)
 
 using namespace racewindow;
 
-void *__racewindow_memcpy(void *To, const void *From, size_t Size) {
-  return copyForProgram(RW_CALLER_PC(), To, From, Size);
-}
-
 void *__racewindow_memmove(void *To, const void *From, size_t Size) {
-  return copyForProgram(RW_CALLER_PC(), To, From, Size);
+  if (!isPassingThrough())
+    checkCopy(RW_CALLER_PC(), To, From, Size, Origin::Instrumented);
+  return RW_REAL(memmove)(To, From, Size);
 }
+RW_INTERCEPTOR_ALIAS(__racewindow_memcpy, __racewindow_memmove);
 
 void *__racewindow_memset(void *To, int Byte, size_t Size) {
-  checkWrite(RW_CALLER_PC(), To, Size, Origin::Instrumented);
+  if (!isPassingThrough())
+    checkPlain(RW_CALLER_PC(), To, Size, AccessKind::Write,
+               Origin::Instrumented);
   return RW_REAL(memset)(To, Byte, Size);
 }

@@ -1,5 +1,6 @@
 // The functions that measure, compare, search and copy strings. Each claims the
 // bytes that it has to touch, not those that a vectorized libc happens to load.
+#include "detect/CallAccess.h"
 #include "intercept/Call.h"
 
 #include <bit>
@@ -188,15 +189,30 @@ void tokenizeShared(Call &C, const char *Text, const char *Letters) {
 
 } // namespace
 
-RW_CLAIMS(strlen, measure<char>)
+// These run so often that it pays to do without a model.
+RW_INTERCEPTOR(size_t, strlen, const char *Text) {
+  const size_t Length = RW_REAL(strlen)(Text);
+  if (const Pc Site = Claims(RW_CALLER_PC()).site())
+    checkPlain(Site, Text, Length + 1, AccessKind::Read);
+  return Length;
+}
+
+RW_INTERCEPTOR(int, memcmp, const void *Left, const void *Right, size_t Size) {
+  if (const Pc Site = Claims(RW_CALLER_PC()).site()) {
+    checkPlain(Site, Left, Size, AccessKind::Read);
+    checkPlain(Site, Right, Size, AccessKind::Read);
+  }
+  return RW_REAL(memcmp)(Left, Right, Size);
+}
+RW_INTERCEPTOR_ALIAS(bcmp, memcmp);
+RW_INTERCEPTOR_ALIAS(__interceptor_bcmp, memcmp);
+
 RW_CLAIMS(wcslen, measure<wchar_t>)
 RW_CLAIMS(strnlen, measureBounded<char>)
 RW_CLAIMS(wcsnlen, measureBounded<wchar_t>)
 RW_CLAIMS(strspn, measureSpan)
 RW_CLAIMS(strcspn, measureSpan)
 
-RW_CLAIMS(memcmp, compareMemory<char>)
-RW_CLAIMS(bcmp, compareMemory<char>)
 RW_CLAIMS(__memcmpeq, compareMemory<char>)
 RW_CLAIMS(wmemcmp, compareMemory<wchar_t>)
 RW_CLAIMS(strcmp, unbounded<compare<char>, char>)
