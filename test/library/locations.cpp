@@ -1,6 +1,7 @@
 // A report names the heap block or descriptor, and the line that made it.
 // RUN: %rwcxx -g -w %s -o %t
 // RUN: %exits 66 %t 2>&1 | FileCheck %s
+// RUN: %exits 66 env RACEWINDOW_OPTIONS=exact=1 %t 2>&1 | FileCheck %s
 #include "turns.h"
 
 #include <fcntl.h>
@@ -21,8 +22,8 @@ void *touchAll(void *) {
 }
 
 int main() {
-  // CHECK: Location: heap block of 37 bytes{{.*}} offset 30, allocated by the
-  // main CHECK-NEXT: #0 main {{.*}}:[[@LINE+1]]
+  // CHECK: Location: heap block of 37 {{.*}} 30, allocated by the main thread
+  // CHECK-NEXT: #0 main {{.*}}:[[@LINE+1]]
   Small = new char[37];
   // CHECK: Location: heap block of 100000 bytes {{.*}} offset 70000
   // CHECK-NEXT: #0 main {{.*}}:[[@LINE+1]]

@@ -8,7 +8,6 @@
 #include "schedule/Scheduler.h"
 #include "schedule/state/State.h"
 #include "support/Fatal.h"
-#include "support/HashMap.h"
 
 #include <cstdlib>
 #include <unistd.h>
@@ -23,38 +22,6 @@ RW_DECLARE_REAL(size_t, malloc_usable_size, void *);
 RW_DECLARE_REAL(void *, memmove, void *, const void *, size_t);
 
 namespace {
-
-struct BlockRecord {
-  size_t Size = 0;
-  StackId Stack = EmptyChain;
-  ThreadNumber Owner = UnknownThread;
-};
-
-struct alignas(64) Shard {
-  SpinLock Lock;
-  HashMap<BlockRecord> Records;
-};
-
-/// The live blocks of the real allocator.
-constexpr unsigned ShardBits = 6;
-constinit Immortal<std::array<Shard, 1U << ShardBits>> RealBlocks;
-
-Shard &shardOf(Address Start) {
-  return (*RealBlocks)[scatter(Start) >> (64 - ShardBits)];
-}
-
-/// A block that was allocated while passing through has no record.
-size_t realBlockSize(void *Block, bool DropsRecord) {
-  size_t Size = RW_REAL(malloc_usable_size)(Block);
-  Shard &Home = shardOf(addressOf(Block));
-  const Guard Hold(Home.Lock);
-  if (const BlockRecord *Record = Home.Records.find(addressOf(Block))) {
-    Size = std::min(Size, Record->Size);
-    if (DropsRecord)
-      Home.Records.erase(addressOf(Block));
-  }
-  return Size;
-}
 
 RW_INLINE void beginLife(Thread &T, Pc Site, Address Start, size_t Size) {
   if (Site) [[likely]]
@@ -79,7 +46,8 @@ RW_INLINE void endLife(Thread &T, Pc Caller, Address Start, size_t Size) {
   if (isPassingThrough())
     return RW_REAL(malloc_usable_size)(Block);
   const RuntimeScope Scope;
-  const size_t Size = realBlockSize(Block, true);
+  const size_t Size = endRealRecord(Scope.thread(), addressOf(Block),
+                                    RW_REAL(malloc_usable_size)(Block));
   endLife(Scope.thread(), Caller, addressOf(Block), Size);
   forgetIfMapped(Scope.thread(), addressOf(Block), Size);
   return Size;
@@ -134,14 +102,6 @@ bool resizeInPlace(Pc Caller, Slab &In, BlockIndex Index, size_t Size) {
   return true;
 }
 
-bool describe(Address At, Address Start, BlockRecord Record, Location &Found) {
-  if (At - Start >= Record.Size)
-    return false;
-  Found = {
-      Location::Type::Heap, Start, Record.Size, {Record.Owner}, Record.Stack};
-  return true;
-}
-
 } // namespace
 
 void *allocateSmallBlock(Pc Caller, size_t Size, size_t Alignment) {
@@ -166,13 +126,8 @@ void *allocateSmallBlock(Pc Caller, size_t Size, size_t Alignment) {
   Thread &T = Scope.thread();
   const Address Start = addressOf(Block);
   const Pc Site = responsibleFor(Caller);
-  const BlockRecord Record{Size, currentStack(Site ? Site : Caller),
-                           T.Info.Number};
-  {
-    Shard &Home = shardOf(Start);
-    const Guard Hold(Home.Lock);
-    Home.Records[Start] = Record;
-  }
+  addRealRecord(
+      {Start, Size, currentStack(Site ? Site : Caller), T.Info.Number});
   beginLife(T, Site, Start, Size);
   return Block;
 }
@@ -260,22 +215,22 @@ size_t blockSize(void *Block) {
   if (isPassingThrough())
     return RW_REAL(malloc_usable_size)(Block);
   const RuntimeScope Scope;
-  return realBlockSize(Block, false);
+  return recordedSize(At, RW_REAL(malloc_usable_size)(Block));
 }
 
 bool locateHeap(Address At, Location &Found) {
-  Address Start = 0;
-  if (SmallRecord Small{}; findSmallBlock(At, Start, Small))
-    return describe(At, Start, {Small.Size, Small.stack(), Small.owner()},
-                    Found);
-  bool IsFound = false;
-  for (Shard &Each : *RealBlocks) {
-    const Guard Hold(Each.Lock);
-    Each.Records.forEach([&](Address Block, BlockRecord Record) {
-      IsFound |= describe(At, Block, Record, Found);
-    });
-  }
-  return IsFound;
+  const BlockRecord Record = isSmallBlock(pointerTo<void>(At))
+                                 ? findSmallBlock(At)
+                                 : findRealBlock(At);
+  // A module may have been loaded where a block once was.
+  if (!Record.contains(At) || moduleAt(At).End)
+    return false;
+  Found = {Location::Type::Heap,
+           Record.Start,
+           Record.Size,
+           {Record.Owner},
+           Record.Stack};
+  return true;
 }
 
 } // namespace racewindow

@@ -13,10 +13,11 @@
 namespace racewindow {
 namespace {
 
-/// From 256 on, the largest sizes that fit into a page 16, 15, ... 4 times.
+/// Each is the largest that fits into a slab that many times.
 constexpr uint16_t ClassSizes[] = {
-    16,  32,  48,  64,  80,  96,  112, 128, 144, 160, 176, 192, 208, 224,
-    240, 256, 272, 288, 304, 336, 368, 400, 448, 512, 576, 672, 816, 1024};
+    16,  32,  48,  64,  80,  96,  112, 128, 144, 160, 176, 192, 208,
+    224, 240, 256, 272, 288, 304, 320, 336, 352, 368, 384, 400, 416,
+    448, 480, 512, 544, 576, 624, 672, 736, 816, 896, 1024};
 constexpr unsigned ClassCount = std::size(ClassSizes);
 
 constexpr auto ClassOfGranules = [] {
@@ -83,9 +84,9 @@ namespace {
 /// A heap gives a chunk back only while it has more empty slabs than this.
 constexpr size_t SpareSlabs = 2 * Chunk::SlabCount;
 
-/// Each bin in use costs a page. So once there are this many heaps, a thread
-/// gets a new one only after that many allocations.
-constexpr unsigned CheapHeaps = 64;
+/// Each bin in use costs a page or two. So once there are this many heaps, a
+/// thread gets a new one only after that many allocations.
+constexpr unsigned CheapHeaps = 16;
 constexpr unsigned AllocationsForHeap = 256;
 
 RW_THREAD_LOCAL Heap *OwnHeap;
@@ -232,12 +233,15 @@ Slab *advanceBin(Heap &Own, unsigned Bin) {
   return Next;
 }
 
+/// As far as the granules of its first page tell.
 RW_INLINE bool isUsedByOthers(const Thread &T, Address At, size_t Size) {
   const Granule *All = granulesBehind(*__racewindow_state, At);
   if (!All) [[likely]]
     return false;
-  const Granule *First = All + (At % PageSize / GranuleSize);
-  return std::any_of(First, First + (roundUp(Size, GranuleSize) / GranuleSize),
+  const Extent Bytes =
+      Extent::of(At, std::min(Size, PageSize - (At % PageSize)));
+  return std::any_of(All + (Bytes.Begin / GranuleSize),
+                     All + (roundUp(Bytes.End, GranuleSize) / GranuleSize),
                      [&](const Granule &Each) {
                        return !Each.isSuspended() && Each.latestUseByOthers(T);
                      });
@@ -302,18 +306,17 @@ void returnSmallBlockLater(Slab &To, BlockIndex Index) {
                                       __ATOMIC_RELEASE, __ATOMIC_RELAXED));
 }
 
-bool findSmallBlock(Address At, Address &Start, SmallRecord &Record) {
+BlockRecord findSmallBlock(Address At) {
   const Guard HoldChunks(ChunkLock);
   const Slab *In = findSlab(At);
   if (!In)
-    return false;
+    return {};
   const Guard HoldHeap(In->Home->Lock);
   const BlockIndex Index = In->indexOf(At);
   if (Index >= In->Capacity)
-    return false;
-  Start = In->blockAt(Index);
-  Record = In->Records[Index];
-  return true;
+    return {};
+  const SmallRecord Record = In->Records[Index];
+  return {In->blockAt(Index), Record.Size, Record.stack(), Record.owner()};
 }
 
 void leaveHeap() {

@@ -6,6 +6,7 @@
 #ifndef RACEWINDOW_INTERCEPT_MEMORY_HEAP_H
 #define RACEWINDOW_INTERCEPT_MEMORY_HEAP_H
 
+#include "intercept/memory/RealBlocks.h"
 #include "intercept/memory/Slab.h"
 
 namespace racewindow {
@@ -26,8 +27,8 @@ void returnSmallBlock(Thread &T, Slab &To, BlockIndex Index);
 /// The same for a thread that is passing through, and so may hold no lock.
 void returnSmallBlockLater(Slab &To, BlockIndex Index);
 
-/// Fills in the block around \p At, live or freed, if that is in a slab.
-bool findSmallBlock(Address At, Address &Start, SmallRecord &Record);
+/// The latest block, live or freed, at the place in a slab where \p At lies.
+BlockRecord findSmallBlock(Address At);
 
 /// Leaves the calling system thread's slabs to a later thread.
 void leaveHeap();

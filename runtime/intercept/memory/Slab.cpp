@@ -13,14 +13,16 @@ Slab **SlabTables[RegionCount];
 
 namespace {
 
-constexpr size_t ChunkSize = (Chunk::SlabCount + 1) * PageSize;
+constexpr size_t ChunkSize = (Chunk::SlabCount * SlabSize) + PageSize;
 
 /// The caller holds ChunkLock.
 void setSlabAt(Address Base, Slab *New) {
-  Slab **&Table = SlabTables[Base >> Region::Shift];
-  if (!Table)
-    storeShared(Table, mapMemory(Region::PageCount * sizeof(Address)));
-  storeShared(Table[Region::indexOf(Base)], New);
+  for (Address At = Base; At < Base + SlabSize; At += PageSize) {
+    Slab **&Table = SlabTables[At >> Region::Shift];
+    if (!Table)
+      storeShared(Table, mapMemory(Region::PageCount * sizeof(Address)));
+    storeShared(Table[Region::indexOf(At)], New);
+  }
 }
 
 void dropRecords(const Slab &Of) {
@@ -34,7 +36,7 @@ void Slab::format(uint16_t Size) {
     dropRecords(*this);
     BlockSize = Size;
     Reciprocal = (UINT32_MAX / Size) + 1;
-    Capacity = PageSize / Size;
+    Capacity = SlabSize / Size;
     Records =
         static_cast<SmallRecord *>(allocate(Capacity * sizeof(SmallRecord)));
     std::fill_n(Records, Capacity, SmallRecord{});
@@ -58,7 +60,7 @@ Chunk *createChunk(Heap &Home) {
     Each.Parent = New;
     Each.Base = Base;
     setSlabAt(Base, &Each);
-    Base += PageSize;
+    Base += SlabSize;
   }
   return New;
 }

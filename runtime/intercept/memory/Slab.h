@@ -1,4 +1,4 @@
-// A slab is one page of equal blocks. All that is known of the blocks lies
+// A slab is two pages of equal blocks. All that is known of the blocks lies
 // outside it, where no stray write of the program reaches.
 #ifndef RACEWINDOW_INTERCEPT_MEMORY_SLAB_H
 #define RACEWINDOW_INTERCEPT_MEMORY_SLAB_H
@@ -9,20 +9,21 @@
 namespace racewindow {
 
 constexpr size_t MaxSmallSize = 1024;
+constexpr size_t SlabSize = 2 * PageSize;
 
 /// The index of a block in its slab, or one of the two values below.
 using BlockIndex = uint16_t;
-constexpr BlockIndex NoBlock = 510;
-constexpr BlockIndex LiveBlock = 511;
+constexpr BlockIndex NoBlock = 1022;
+constexpr BlockIndex LiveBlock = 1023;
 
 /// Outlives the block, so that a use after free can name it.
 struct SmallRecord {
-  static constexpr ThreadNumber OwnerLimit = (1U << 22) - 1;
+  static constexpr ThreadNumber OwnerLimit = (1U << 21) - 1;
 
-  uint64_t Next : 9; ///< In a list of free blocks, unless it is LiveBlock.
+  uint64_t Next : 10; ///< In a list of free blocks, unless it is LiveBlock.
   uint64_t Size : 11;
   uint64_t Stack : ChainIdBits;
-  uint64_t Owner : 22; ///< OwnerLimit for that thread and all later ones.
+  uint64_t Owner : 21; ///< OwnerLimit for that thread and all later ones.
 
   RW_INLINE static SmallRecord live(size_t Size, StackId Stack,
                                     const Thread &T) {
@@ -63,13 +64,13 @@ struct alignas(64) Slab {
 
   /// At least Capacity if \p At lies behind the last block.
   RW_INLINE BlockIndex indexOf(Address At) const {
-    return ((At % PageSize) * Reciprocal) >> 32;
+    return ((At - Base) * Reciprocal) >> 32;
   }
   RW_INLINE Address blockAt(BlockIndex Index) const {
     return Base + (size_t{Index} * BlockSize);
   }
 
-  /// Divides the page into free blocks of \p Size bytes.
+  /// Divides the slab into free blocks of \p Size bytes.
   void format(uint16_t Size);
 };
 static_assert(sizeof(Slab) == 64);
@@ -78,7 +79,7 @@ static_assert(sizeof(Slab) == 64);
 /// between small and large blocks, and to the system, as it would without us.
 struct Chunk {
   /// With a page for alignment, just too few for a mapping of their own.
-  static constexpr unsigned SlabCount = 30;
+  static constexpr unsigned SlabCount = 15;
 
   Slab Slabs[SlabCount];
   void *Memory;
