@@ -24,10 +24,19 @@ static void answerYes(Function &Question) {
         Return->setOperand(0, ConstantInt::get(Question.getReturnType(), 1));
 }
 
+/// A frame adds some 35 instructions to a call. That matters most for the many
+/// small functions of templates and classes, and C gains nothing but size.
+static void encourageInlining(Function &F) {
+  if (F.hasLinkOnceODRLinkage() && !F.hasOptSize() && !F.hasOptNone())
+    F.addFnAttr(Attribute::InlineHint);
+}
+
 PreservedAnalyses MarkFunctionsPass::run(Module &M, ModuleAnalysisManager &) {
-  for (Function &F : M)
+  for (Function &F : M) {
+    encourageInlining(F);
     if (F.getName().contains("__racewindow_is_instrumented"))
       answerYes(F);
+  }
   if (any_of(M, showsFrontEndChoice))
     return PreservedAnalyses::none();
   for (Function &F : M)
@@ -50,6 +59,8 @@ void restrainOptimizer(PassInstrumentationCallbacks *Callbacks) {
   setLLVMOption("enable-interleaved-mem-accesses", "false");
   // Otherwise an access that stands for two has no line at all.
   setLLVMOption("pick-merged-source-locations", "true");
+  // See encourageInlining.
+  setLLVMOption("inlinehint-threshold", "425");
   // Moves a callee's conditional load into its callers.
   if (Callbacks)
     Callbacks->registerShouldRunOptionalPassCallback(

@@ -1,5 +1,5 @@
-// Keeps the optimizer, which runs before the instrumentation, from adding
-// accesses that the program does not make.
+// Prepares the optimizer, which runs before the instrumentation. Above all it
+// must add no access that the program does not make.
 #ifndef RACEWINDOW_PASS_OPTIMIZERGUARDS_H
 #define RACEWINDOW_PASS_OPTIMIZERGUARDS_H
 

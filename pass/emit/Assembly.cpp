@@ -88,9 +88,11 @@ static void useStub(IRBuilder<> &Builder, Statement &Code, Registers &Live) {
   if (Live.State) {
     Code.advance(Live.Position, "={r9}");
     Code.input("", "{r8}", Live.State);
+    Code.input("", "{dx}", Live.Time);
   } else {
     Code.output("", "={r8}", Builder.getPtrTy(), &Live.State);
     Code.output("", "={r9}", Builder.getInt64Ty(), &Live.Position);
+    Code.output("", "={dx}", Builder.getInt64Ty(), &Live.Time);
   }
 }
 

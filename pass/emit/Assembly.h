@@ -9,8 +9,8 @@
 
 namespace racewindow {
 
-/// What stays in registers between calls. Inline code needs all three; a stub
-/// loads State and Position if they are null. Either advances Position.
+/// What stays in registers between calls. Inline code needs them; a stub loads
+/// them if they are null. Either advances Position.
 struct Registers {
   llvm::Value *State = nullptr;
   llvm::Value *Position = nullptr;

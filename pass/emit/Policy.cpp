@@ -14,9 +14,9 @@ namespace racewindow {
 // block's frequency is its estimated runs for each call of its function; a
 // function's warmth is a guess at how often it is called.
 
-/// The module's budget, which keeps it within twice ThreadSanitizer's size.
-constexpr size_t BaseBudget = 16;
-constexpr size_t InstructionsPerInlineProbe = 24;
+/// The module's budget, which aims at twice ThreadSanitizer's size.
+constexpr size_t BaseBudget = 4;
+constexpr size_t InstructionsPerInlineProbe = 28;
 
 /// In a loop, a probe that reaches both of these is inline outside the budget.
 constexpr double HotScore = 4;
@@ -77,6 +77,13 @@ estimateWarmth(ArrayRef<FunctionProbes> Functions,
   return Warmth;
 }
 
+static size_t budgetedInstructions(const Function &F) {
+  if (F.hasOptSize())
+    return 0;
+  // Eager inlining has already spent a part of what these may grow by.
+  return F.getInstructionCount() / (F.hasLinkOnceODRLinkage() ? 2 : 1);
+}
+
 void chooseInlineProbes(MutableArrayRef<FunctionProbes> Functions,
                         FunctionAnalysisManager &Analyses) {
   struct Candidate {
@@ -88,7 +95,7 @@ void chooseInlineProbes(MutableArrayRef<FunctionProbes> Functions,
   size_t Instructions = 0;
   auto Warmth = estimateWarmth(Functions, Analyses);
   for (auto &[F, Probes] : Functions) {
-    Instructions += F->hasOptSize() ? 0 : F->getInstructionCount();
+    Instructions += budgetedInstructions(*F);
     const auto &Loops = Analyses.getResult<LoopAnalysis>(*F);
     for (Probe &Each : Probes) {
       double Frequency = frequencyOf(*Each.At, Analyses);

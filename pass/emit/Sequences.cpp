@@ -6,6 +6,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/Twine.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
 
@@ -75,36 +76,23 @@ constexpr StringLiteral MemoCheckCode = R"(
 testb $$<bit>, <memo>
 7700: jz 7701f<detour>)";
 
-// A stub returns the state in %r8 and the position in %r9. Its "again" form
-// also takes them there: loading a position that was just stored takes as long
-// as the whole check.
+// A stub returns the state in %r8, the position in %r9 and the time in %rdx.
+// Its "again" form also takes them there, and so need not wait for the position
+// that was just stored.
 constexpr StringLiteral LoadRegistersCode = R"(
 movq <offset>, %r8
 movq %fs:(%r8), %r8
-movq <Position>(%r8), %r9)";
+movq <Position>(%r8), %r9
+movq <Time>(%r8), %rdx)";
 
 constexpr StringLiteral CheckStubCode = R"(<find-gate><store-position>
-pushq <Time>(%r8)
-.cfi_adjust_cfa_offset 8
-popq <gate-time>(%r8,%rcx)
-.cfi_adjust_cfa_offset -8
+movq %rdx, <gate-time>(%r8,%rcx)
 subq <gate-key>(%r8,%rcx), %r10
 movl <Limit><site>, %ecx
 cmpq %rcx, %r10
 jae 7701f
 ret
 7701:<on-miss>)";
-
-constexpr StringLiteral SavingCallCode = R"(
-pushq %r8
-.cfi_adjust_cfa_offset 8
-pushq %r9
-.cfi_adjust_cfa_offset 8
-call <callee>
-popq %r9
-.cfi_adjust_cfa_offset -8
-popq %r8
-.cfi_adjust_cfa_offset -8)";
 
 // A site of unoptimized code learns its address from its first miss.
 constexpr StringLiteral PlainMissCode = R"(
@@ -125,11 +113,7 @@ constexpr StringLiteral DetourStubCode = R"(
 .cfi_escape 0x16,16,17, 0x38,0x1c,0x06, 0x12,0x23,1,0x94,4, 0x08,32,0x24,0x08,32,0x26, 0x22,0x23,5
 pushq %rax
 .cfi_adjust_cfa_offset 8
-pushq %rcx
-.cfi_adjust_cfa_offset 8
-movq %r10, %rax<saving-call>
-popq %rcx
-.cfi_adjust_cfa_offset -8
+movq %r10, %rax<call>
 popq %rax
 .cfi_adjust_cfa_offset -8
 ret)";
@@ -158,7 +142,8 @@ constexpr StringLiteral AttachCode = R"(
 jmp 7702b)";
 
 constexpr StringLiteral EnterStubCode = R"(<find-state>
-movq <Position>(%r8), %r9<enter><store-position>
+movq <Position>(%r8), %r9
+movq <Time>(%r8), %rdx<enter><store-position>
 ret<attach>)";
 
 constexpr StringLiteral SetDepthStubCode = "<set-depth><store-position>\nret";
@@ -183,7 +168,7 @@ static const StringMap<std::string> &fixedBindings() {
       {"attach-module", AttachModuleName.str()},
       {"attach", AttachCode.str()},
       {"miss", "*__racewindow_miss@GOTPCREL(%rip)"},
-      {"saving-call", SavingCallCode.str()},
+
       {"append", AppendCode.str()},
       {"find-gate", FindGateCode.str()},
       {"enter", EnterCode.str()},
@@ -224,6 +209,18 @@ Bindings gateBindings(bool IsWrite) {
           {"gate-time", utostr(sizeof(abi::FastState) + Time)}};
 }
 
+static std::string callSaving(StringRef Callee,
+                              ArrayRef<const char *> Registers) {
+  std::string Code = ("\ncall " + Callee).str();
+  for (const char *Each : Registers)
+    Code = formatv("\npushq {0}\n.cfi_adjust_cfa_offset 8{1}\npopq "
+                   "{0}\n.cfi_adjust_cfa_offset -8",
+                   Each, Code);
+  return Code;
+}
+
+static std::string callMiss() { return callSaving("<miss>", {"%r8", "%r9"}); }
+
 static std::string inStub(const Twine &Code, Bindings Given = {}) {
   Given.append({{"state", "%r8"}, {"position", "%r9"}, {"saved", "%eax"}});
   return expand(Code.str(), Given);
@@ -236,8 +233,8 @@ static std::string checkStub(bool IsWrite, bool IsPlain) {
        {"scratch32", "%ecx"},
        {"address", IsPlain ? "(%rdi)" : "(%rax)"},
        {"site", IsPlain ? "(%rsi)" : "(%r11)"},
-       {"callee", "<miss>"},
-       {"on-miss", IsPlain ? PlainMissCode.str() : "<saving-call>\nret"}});
+
+       {"on-miss", IsPlain ? PlainMissCode.str() : callMiss() + "\nret"}});
   return inStub(CheckStubCode, Given);
 }
 
@@ -248,18 +245,18 @@ std::vector<Stub> stubs() {
   auto Add = [&](const Twine &Name, std::string Body) {
     All.push_back({("__racewindow_" + Name).str(), std::move(Body)});
   };
-  auto AddDetour = [&](const Twine &Name, std::string Callee) {
-    Add(Name + "_detour",
-        expand(DetourStubCode, {{"callee", std::move(Callee)}}));
+  auto AddDetour = [&](const Twine &Name, std::string Call) {
+    Add(Name + "_detour", expand(DetourStubCode, {{"call", std::move(Call)}}));
   };
   for (bool IsWrite : {false, true}) {
     std::string Kind = IsWrite ? "write" : "read";
     Add(Kind + "_stub", Load + checkStub(IsWrite, /*IsPlain=*/false));
     Add(Kind + "_again", checkStub(IsWrite, /*IsPlain=*/false));
     Add("plain_" + Kind, Load + checkStub(IsWrite, /*IsPlain=*/true));
-    AddDetour(Kind, "__racewindow_" + Kind + "_stub");
+    AddDetour(Kind, callSaving("__racewindow_" + Kind + "_stub",
+                               {"%rcx", "%rdx", "%r8", "%r9"}));
   }
-  AddDetour("miss", "<miss>");
+  AddDetour("miss", callMiss());
   Add("enter_stub", inStub(EnterStubCode));
   Add("plain_enter", inStub("movq %rdi, %r10" + EnterStubCode));
   Add("depth_stub", Load + SetDepth);

@@ -199,9 +199,6 @@ private:
         emitCheck(Builder, *Each.Checked, Live, How);
       break;
     }
-    // The back end drops the load if no inline check follows.
-    if (Live.State && !Live.Time)
-      Live.Time = loadField(Live.State, offsetof(abi::FastState, Time));
   }
 
   Function &F;
