@@ -87,8 +87,8 @@ static void rewrite(ArrayRef<Function *> Functions, ArrayRef<Plan> Plans,
     weaveProbes(*F, Probes, Analyses);
 }
 
-/// Under -fsanitize=thread, ThreadSanitizer's passes run next. This leaves them
-/// nothing to do.
+/// Under -fsanitize=thread, ThreadSanitizer's passes run next. With the options
+/// that restrainOptimizer sets, this leaves them nothing to do.
 static void disarmThreadSanitizer(Module &M) {
   LLVMContext &Context = M.getContext();
   // The module pass adds its constructor only if there is none of this name.
@@ -99,12 +99,8 @@ static void disarmThreadSanitizer(Module &M) {
     Constructor->setLinkage(GlobalValue::PrivateLinkage);
     ReturnInst::Create(Context, BasicBlock::Create(Context, "", Constructor));
   }
-  for (Function &F : M) {
-    if (F.isDeclaration())
-      continue;
+  for (Function &F : M)
     F.removeFnAttr(Attribute::SanitizeThread);
-    F.addFnAttr(Attribute::DisableSanitizerInstrumentation);
-  }
 }
 
 PreservedAnalyses InstrumentPass::run(Module &M,

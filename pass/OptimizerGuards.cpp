@@ -59,6 +59,9 @@ void restrainOptimizer(PassInstrumentationCallbacks *Callbacks) {
   setLLVMOption("enable-interleaved-mem-accesses", "false");
   // Otherwise an access that stands for two has no line at all.
   setLLVMOption("pick-merged-source-locations", "true");
+  // ThreadSanitizer's pass does these even without sanitize_thread.
+  setLLVMOption("tsan-instrument-func-entry-exit", "false");
+  setLLVMOption("tsan-instrument-atomics", "false");
   // See encourageInlining.
   setLLVMOption("inlinehint-threshold", "425");
   // Moves a callee's conditional load into its callers.

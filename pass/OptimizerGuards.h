@@ -16,7 +16,8 @@ struct MarkFunctionsPass : llvm::PassInfoMixin<MarkFunctionsPass> {
   static bool isRequired() { return true; }
 };
 
-/// Turns off the transformations that add loads despite the attribute.
+/// Turns off the transformations that add loads despite the attribute, and sets
+/// the other options of LLVM that the instrumentation needs.
 void restrainOptimizer(llvm::PassInstrumentationCallbacks *Callbacks);
 
 } // namespace racewindow

@@ -31,6 +31,7 @@ static Function *createShared(Module &M, StringRef Name) {
   F->setDoesNotThrow();
   F->setUWTableKind(UWTableKind::Async);
   F->addFnAttr(Attribute::NoInline);
+  F->addFnAttr(Attribute::NoSanitizeCoverage);
   shareWithinLink(*F);
   return F;
 }

@@ -47,6 +47,9 @@ static std::unique_ptr<Module> loadLauncher(const Module &M) {
   Launcher->setTargetTriple(M.getTargetTriple());
   Launcher->setDataLayout(M.getDataLayout());
 
+  for (Function &F : *Launcher)
+    F.addFnAttr(Attribute::NoSanitizeCoverage);
+
   Constant *Path = ConstantDataArray::getString(Context, runtimeBesidePlugin());
   Launcher->getNamedGlobal("RuntimePath")
       ->replaceAllUsesWith(new GlobalVariable(*Launcher, Path->getType(), true,
