@@ -49,6 +49,10 @@ static std::unique_ptr<Module> loadLauncher(const Module &M) {
 
   for (Function &F : *Launcher)
     F.addFnAttr(Attribute::NoSanitizeCoverage);
+  // Its plain names stay out of the program's symbol table.
+  for (GlobalValue &Symbol : Launcher->global_values())
+    if (Symbol.hasInternalLinkage())
+      Symbol.setLinkage(GlobalValue::PrivateLinkage);
 
   Constant *Path = ConstantDataArray::getString(Context, runtimeBesidePlugin());
   Launcher->getNamedGlobal("RuntimePath")
