@@ -398,6 +398,15 @@ void __racewindow_fence(uint32_t Info) {
 void __racewindow_before_locked_asm(void *Address, size_t Size) {
   if (isPassingThrough())
     return;
+  // An update that changes nothing shows the instruction to the scheduler.
+  if (IsObserved && std::has_single_bit(Size) && Size <= sizeof(__uint128_t))
+    runObservedAtomic({AtomicOperation::Type::Update,
+                       {static_cast<uint8_t>(Size), abi::Order::Relaxed,
+                        abi::Order::Relaxed, abi::Update::Or},
+                       RW_CALLER_PC(),
+                       addressOf(Address),
+                       0,
+                       0});
   const RuntimeScope Scope;
   Thread &T = Scope.thread();
   acquire(T, addressOf(Address));

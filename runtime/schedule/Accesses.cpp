@@ -63,9 +63,10 @@ void reachFromObserver(const Step &Next) {
 }
 
 void offerToSwitch(Task &Self, const ObservedAccess &Access) {
-  if (isPoint(Self, Access)) {
-    if (Access.IsMerged)
-      session().Outcome.HasMergedPoints = true;
+  const bool IsPoint = isPoint(Self, Access);
+  if (Access.IsMerged && IsSearching && (plan().Model.IgnoresRaces || IsPoint))
+    session().Outcome.HasMergedPoints = true;
+  if (IsPoint) {
     reachFromObserver({isWrite(Access.Kind) ? StepKind::Write : StepKind::Read,
                        Access.At, Access.Site});
     if (!isWrite(Access.Kind) && Access.Size <= sizeof(uint64_t))
@@ -150,8 +151,11 @@ __uint128_t runAtomic(const AtomicOperation &Op) {
     // Under weak memory, such a load fixes what later ones may read.
     const bool Orders = IsWeak && Op.Is == Type::Load &&
                         Op.Info.OnSuccess == abi::Order::SequentiallyConsistent;
-    reach({Orders ? StepKind::OrderedLoad : stepFor(Op.Is), Op.At, Op.Site,
-           mixHash(fold(Op.Value), fold(Op.Expected))});
+    reach({.Kind = Orders ? StepKind::OrderedLoad : stepFor(Op.Is),
+           .Object = Op.At,
+           .Site = Op.Site,
+           .Operand = mixHash(fold(Op.Value), fold(Op.Expected)),
+           .IsIrregular = Op.Info.Size > sizeof(uint64_t)});
   }
   if (IsFence || !IsSearching)
     return IsWeak ? performWeakly(Op) : performAtomic(Op);

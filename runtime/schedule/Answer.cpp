@@ -80,8 +80,12 @@ void startAnswering() {
   Script = Shared.Script.view();
   if (plan().Script == ScriptMode::Lenient)
     Lenient = create<LenientScript>(Script);
-  Chooser = &makeStrategy({plan(), Shared.Marks.view(), Shared.Weights.view(),
-                           Shared.Constraints.view()});
+  // Each list that is read costs a page fault.
+  if (plan().Strategy <= StrategyKind::Pct)
+    Chooser = &makeStrategy({plan(), {}, {}, {}});
+  else
+    Chooser = &makeStrategy({plan(), Shared.Marks.view(), Shared.Weights.view(),
+                             Shared.Constraints.view()});
 }
 
 Option answer(std::span<const Option> Options, Choice Default) {

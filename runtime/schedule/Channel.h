@@ -75,8 +75,9 @@ struct Result {
   bool ReadsClock = false;
   bool HasInvariants = false;
 
-  /// The pass merged accesses that were to be scheduling points.
+  /// The pass merged accesses that are, or could become, scheduling points.
   bool HasMergedPoints = false;
+  bool OffersSignal = false;
 
   /// RaceFuzzer brought its two accesses together.
   bool HasMet = false;
@@ -123,6 +124,7 @@ struct SharedChannel {
 
   /// 0 until a runtime has attached.
   uint32_t RuntimeVersion;
+  bool HasInstrumentedCode;
 
   Plan Planned;
   Result Outcome;

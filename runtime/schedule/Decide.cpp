@@ -53,6 +53,7 @@ void offer(const Task &Each) {
     Offered->push(Own);
   }
   if (Each.AcceptsSignal && !HasDeliveredSignal) {
+    session().Outcome.OffersSignal = true;
     Own.Is = Choice(Choice::Type::Signal, Each.Id);
     Own.Kind = StepKind::Handle;
     Offered->push(Own);
@@ -151,6 +152,21 @@ Choice defaultChoice(const Task &Current, const Option &Oldest) {
   return isOrdinary(*Own) && !yields(*Own) ? Own->Is : Oldest.Is;
 }
 
+// A test that sleeps while its workers run for ten seconds should not take
+// millions of steps, so ticks double for as long as some sleep lasts.
+void tickClock() {
+  static VirtualTime Pace = Tick;
+  VirtualTime Alarm = Never;
+  for (const Option &Each : *Offered)
+    if (Each.Kind == StepKind::Sleep && Each.Rank == Standing::Early)
+      Alarm = std::min(Alarm, taskOf(Each).Next->Deadline);
+  const VirtualTime Later = Alarm == Never
+                                ? currentTime() + Tick
+                                : std::min(Alarm, currentTime() + Pace);
+  Pace = Alarm == Never || Later == Alarm ? Tick : std::min(2 * Pace, Alarm);
+  advanceClockTo(Later);
+}
+
 void grant(const Option &Taken) {
   Task &Next = taskOf(Taken);
   const uint64_t Weight = Taken.Kind == StepKind::Compute ? StepsPerSlice : 1;
@@ -158,7 +174,7 @@ void grant(const Option &Taken) {
     if (isOrdinary(Each))
       taskOf(Each).PassedOver += Weight;
   if ((StepCount + Weight) / StepsPerTick != StepCount / StepsPerTick)
-    advanceClockTo(currentTime() + Tick);
+    tickClock();
   Next.LastRun = StepCount += Weight;
   Next.PassedOver = 0;
   if (yields(Taken))

@@ -124,7 +124,7 @@ void reportAssertion(const char *Condition, Pc Caller) {
 }
 
 void reachExit(int Status) {
-  reach({.Kind = StepKind::Exit, .MayNotReturn = true});
+  reach({.Kind = StepKind::Exit, .IsIrregular = true});
   const RuntimeScope Scope;
   Status &= UINT8_MAX;
   if (!Status || Status != plan().FailingStatus)

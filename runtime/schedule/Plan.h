@@ -15,7 +15,7 @@ struct Rules {
   bool HasSpuriousWakeUps = true;
 };
 
-/// Who decides once the script has run out.
+/// Who decides once the script has run out. Those up to Pct need no lists.
 enum class StrategyKind : uint8_t {
   Default,
   Random,

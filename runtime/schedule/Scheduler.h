@@ -38,8 +38,9 @@ struct Step {
   /// What to call it in place of its kind and object, if not null.
   const char *Name = nullptr;
 
-  /// The intercepted call may go on to run the program's code, or never return.
-  bool MayNotReturn = false;
+  /// The intercepted call may run the program's code, never return, or return
+  /// more than one word.
+  bool IsIrregular = false;
 };
 
 /// A step that may have to wait.

@@ -1,5 +1,6 @@
 #include "schedule/Session.h"
 
+#include "detect/Tuning.h"
 #include "options/Options.h"
 #include "report/Symbols.h"
 #include "schedule/Accesses.h"
@@ -76,6 +77,9 @@ void startScheduler() {
   // What the runtime needs differs from run to run, and must not move the
   // program's own mappings.
   mapMemoryApart();
+  // Under an observer the logs and gates go unused, and small ones fork faster.
+  Tuned.LogWords = 16;
+  Tuned.Gates = 2;
   AttachedChannel = mapChannel(static_cast<int>(*Memory));
   session().clearRun();
   if (options().Rule != RuleKind::Race)

@@ -135,7 +135,7 @@ void endTask() {
   Task &Self = *ThisTask;
   reach({.Kind = StepKind::End,
          .Object = objectOf(Self.Id),
-         .MayNotReturn = true});
+         .IsIrregular = true});
   const RuntimeScope Scope;
   noteTaskEnd(Self, Scope.thread());
   removeTask(Self);

@@ -106,6 +106,8 @@ intptr_t __racewindow_attach(uint32_t Version) {
     fatal({"this code was instrumented by another version of RaceWindow; "
            "rebuild it"});
   addInstrumentedModule(RW_CALLER_PC());
+  if (isAttached())
+    session().HasInstrumentedCode = true;
   return static_cast<intptr_t>(addressOf(&__racewindow_state) -
                                addressOf(__builtin_thread_pointer()));
 }

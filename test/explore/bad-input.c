@@ -2,6 +2,8 @@
 // never a hang or a false deadlock.
 // RUN: %clang %s -o %t.native && %rwcc -g %s -o %t
 // RUN: %exits 2 %explore 9 -- %t.native nothing 2>&1 | FileCheck %s -DERROR='is not instrumented'
+// RUN: %clang -c %s -o %t.o && %rwcc %t.o -o %t.linked
+// RUN: %exits 2 %explore 9 -- %t.linked nothing 2>&1 | FileCheck %s -DERROR='is not instrumented'
 // RUN: %exits 2 %racewindow explore --time 1 -- %t.native for_ever 2>&1 | FileCheck %s -DERROR='is not instrumented'
 // RUN: %exits 2 %racewindow explore --time 1 -- %t raw_read 2>&1 \
 // RUN:   | FileCheck %s -DERROR='thread 1 blocks in the system call read'

@@ -6,7 +6,7 @@
 // RUN: %exits 66 %explore 500 -- %t null 2>&1 | FileCheck %s -DKIND=crash
 // RUN: %exits 66 %replay -- %t null 2>&1 | FileCheck %s -DKIND=crash
 // RUN: %exits 66 %explore 500 -- %t aborts 2>&1 | FileCheck %s -DKIND=crash
-// RUN: %exits 66 %explore 500 -- %t overflow 2>&1 | FileCheck %s -DKIND=crash
+// RUN: %exits 66 %explore 500 --no-shrink -- %t overflow 2>&1 | FileCheck %s -DKIND=crash
 // RUN: %exits 66 %explore 500 -- %t status 2>&1 | FileCheck %s -DKIND='assertion failure'
 // RUN: %exits 66 %replay -- %t status 2>&1 | FileCheck %s -DKIND='assertion failure'
 // CHECK: SUMMARY: RaceWindow: [[KIND]] {{.*}}findings.c:{{[0-9]+}} in
@@ -20,6 +20,9 @@
 // SAME: explore: no failure in
 
 // A race that is ignored or suppressed is a place to switch threads.
+// RUN: %explore 50 --ignore-races -- %t merged | FileCheck %s --check-prefix=MERGED
+// MERGED: explore: the compiler merged some accesses
+// MERGED: explore: no failure in
 // RUN: %rwcc -g -O0 %s -o %t
 // RUN: %exits 66 %explore 500 --ignore-races -- %t racy_count 2>&1 | FileCheck %s -DKIND='assertion failure'
 // RUN: %exits 66 %replay -- %t racy_count 2>&1 | FileCheck %s -DKIND='assertion failure'
@@ -88,3 +91,12 @@ SCENARIO(racy_count) {
   COPIES(2, count_once);
   assert(events == 2);
 }
+
+static void fill(long me) {
+  static int table[100];
+  for (int i = 0; i < 100 + scenario_size; i++)
+    table[i] += i;
+  events = table[me];
+}
+
+SCENARIO(merged) { COPIES(2, fill); }

@@ -11,6 +11,7 @@
 // RUN: %explore 3000 -- %t cancel | FileCheck %s
 // RUN: %explore 3000 -- %t exits | FileCheck %s
 // RUN: %explore 3000 -- %t spin | FileCheck %s
+// RUN: %explore 3000 -- %t assembly | FileCheck %s
 // CHECK: explore: verified
 
 // RUN: %exits 66 %explore 500 -- %t spurious 2>&1 | FileCheck %s --check-prefix=SPURIOUS
@@ -193,6 +194,23 @@ static void ping_pong(long me) {
 }
 
 SCENARIO(spin) { COPIES(2, ping_pong); }
+
+static int exchange(int *at, int with) {
+  __asm__ volatile("xchg %0, %1" : "+r"(with), "+m"(*at) : : "memory");
+  return with;
+}
+
+static void assembly_section(long me) {
+  while (exchange(slots, 1)) {
+  }
+  value += ++word;
+  exchange(slots, 0);
+}
+
+SCENARIO(assembly) {
+  COPIES(2, assembly_section);
+  assert(value == 3);
+}
 
 static void wait_once(long me) {
   pthread_mutex_lock(&mutex);

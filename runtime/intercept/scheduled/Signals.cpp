@@ -12,7 +12,7 @@ namespace {
 
 void reachSending(Call &C) {
   Step Next = stepOn(StepKind::Interrupt, nullptr, C.caller());
-  Next.MayNotReturn = true;
+  Next.IsIrregular = true;
   reach(Next);
   noteHiddenEffect(C.argument<Word>(1));
 }
@@ -88,7 +88,7 @@ void suspend(Call &C, const uint64_t *Mask) {
   if (!isScheduled())
     return;
   Step Next = waitForSignal(C).What;
-  Next.MayNotReturn = true;
+  Next.IsIrregular = true;
   reach(Next);
   // With one pending, the real call returns at once.
   if (pendingSignals() & ~*Mask)

@@ -208,7 +208,7 @@ void awaitInitialization(const uint32_t *Word, uint32_t Running, Pc Caller) {
                 },
             .Context = &Awaited,
             .Action = "waits for the initialization guarded by"};
-  Next.What.MayNotReturn = true;
+  Next.What.IsIrregular = true;
   await(Next);
 }
 

@@ -156,7 +156,7 @@ void resumeFromPosition(Task &Self, const Step &Taken, bool IsReady) {
     return;
   Position &Known = positionOf(Self);
   Known.CallSoFar = mixHash(mixHash(Known.CallSoFar, Taken.Object), IsReady);
-  if (Known.ReturnSlot && !Known.IsMiss && !Taken.MayNotReturn) {
+  if (Known.ReturnSlot && !Known.IsMiss && !Taken.IsIrregular) {
     racewindowTrueReturn = Known.Return;
     *Known.ReturnSlot = stubAddress();
   }

@@ -1,5 +1,5 @@
 // An intercepted call returns here while states are hashed; see Position.h. Only
-// %rax and %rdx can hold its result.
+// %rax can hold its result.
 
   .text
   .globl racewindowWipeAndReturn
@@ -16,6 +16,7 @@ racewindowWipeAndReturn:
   pxor %xmm\number, %xmm\number
   .endr
   xor %ecx, %ecx
+  xor %edx, %edx
   xor %esi, %esi
   xor %edi, %edi
   jmp racewindowWipeStack

@@ -173,10 +173,18 @@ private:
           "the time ran out during the first schedule; raise --time");
     }
     Result.IsVerified = Current->isComplete() && !Pool.busyCount() &&
-                        !DivergedCount && !Statuses.constant();
+                        !DivergedCount && !Statuses.constant() &&
+                        !Known.HasMergedRaces;
     if (Statuses.constant())
       note("the program exits with status " + Twine(Statuses.constant()) +
            " in every schedule, so that is not a finding");
+    if (Known.HasMergedRaces)
+      note(
+          "the compiler merged some accesses, so threads could not be switched "
+          "between them; build with -O0 or with RACEWINDOW_ALL_ACCESSES=1");
+    if (Chosen.Model.Signal && !Known.OffersSignal)
+      note("the signal was never delivered: it had no handler, or was always "
+           "blocked");
     if (CutCount)
       note(Twine(CutCount) +
            " of the schedules did not end and were cut short");

@@ -5,7 +5,6 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/Program.h"
 #include "llvm/Support/Threading.h"
 
 #include <csignal>
@@ -178,6 +177,21 @@ Error checkWritable(StringRef Path) {
              : Error::success();
 }
 
+std::string quoteForShell(StringRef Word) {
+  if (!Word.empty() && all_of(Word, [](char Each) {
+        return isAlnum(Each) || StringRef("%+,-./:=@_").contains(Each);
+      }))
+    return Word.str();
+  return "'" + join(split(Word, '\''), "'\\''") + "'";
+}
+
+void printReplayCommand(const Target &Program, StringRef Path) {
+  outs() << "explore: to see it again, run: racewindow replay "
+         << quoteForShell(Path) << " --";
+  for (const std::string &Word : Program.Words)
+    outs() << ' ' << quoteForShell(Word);
+}
+
 Error presentFailure(const Target &Program, const Verdict &Reached,
                      StringRef Path) {
   const ScheduleFile Schedule{Program.Fingerprint, Program.Test,
@@ -188,13 +202,13 @@ Error presentFailure(const Target &Program, const Verdict &Reached,
   });
   Expected<bool> Shown = showFailure(Program, *Reached.Found,
                                      ScriptMode::Replay, Visibility::Shown);
-  if (NotSaved || !Shown)
+  if (!Shown)
     return joinErrors(std::move(NotSaved), Shown.takeError());
-  outs() << "explore: to see it again, run: racewindow replay ";
-  sys::printArg(outs(), Path, /*Quote=*/false);
-  outs() << " --";
-  for (const std::string &Word : Program.Words)
-    sys::printArg(outs() << ' ', Word, /*Quote=*/false);
+  if (NotSaved)
+    outs() << "explore: cannot save the schedule: "
+           << toString(std::move(NotSaved));
+  else
+    printReplayCommand(Program, Path);
   const unsigned Count = Reached.Found->Preemptions;
   outs() << "\nexplore: failed at schedule " << Reached.FailedAt << " ("
          << Count << " preemptions)\n";

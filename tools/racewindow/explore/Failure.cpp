@@ -45,6 +45,7 @@ Failure Failure::of(const Run &Ended, Symptom Shown) {
   TaskId Running = 0;
   for (const TraceEntry &Each : Ended.taken()) {
     const Option &Step = Each.Taken;
+    Found.Contexts.push_back(Step.Context);
     Found.Preemptions += Step.IsPreemption;
     Found.Oddities +=
         Step.Rank == Standing::Early || Step.Rank == Standing::Unusual;

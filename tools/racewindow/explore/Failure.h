@@ -34,6 +34,8 @@ struct Failure {
   TaskId StarvedTask = 0;
   uint64_t Checksum = 0;
 
+  /// Of each step. These and what follows are not saved.
+  std::vector<uint32_t> Contexts;
   unsigned Preemptions = 0;
   unsigned Oddities = 0;
   unsigned Switches = 0;

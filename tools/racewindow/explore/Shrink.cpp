@@ -41,7 +41,8 @@ public:
         gatherWindows(Width);
       dropThreads();
       for (size_t I = 0; I < Parts.size() && !IsOver; ++I)
-        while (I < Parts.size() && (joinWithNext(I) || finishOrDrop(I))) {
+        while (I < Parts.size() &&
+               (joinWithNext(I) || finishOrDrop(I) || dropLoop(I))) {
         }
       dropOddities();
       HasGained = Best.complexity() < Before;
@@ -134,6 +135,23 @@ private:
     Stretches Longer = Parts;
     Longer.insert(Longer.begin() + Index + 1, {Task, More});
     return adopt(Dropped) || adopt(Longer);
+  }
+
+  // Leaves out the longest part of a stretch that ends where it began.
+  bool dropLoop(size_t Index) {
+    const size_t Start = Parts[Index].Choices.data() - Best.Script.data();
+    DenseMap<uint64_t, size_t> FirstSeen;
+    size_t From = 0;
+    size_t Length = 0;
+    for (size_t At = Start; At < Start + Parts[Index].Choices.size(); ++At) {
+      const size_t First =
+          FirstSeen.try_emplace(Best.Contexts[At], At).first->second;
+      if (!Best.Script[At].isValue() && At - First > Length)
+        std::tie(From, Length) = std::pair(First, At - First);
+    }
+    std::vector<Choice> Script = Best.Script;
+    Script.erase(Script.begin() + From, Script.begin() + From + Length);
+    return adoptScript(std::move(Script));
   }
 
   // Spurious wake-ups, signals, and values other than the first.

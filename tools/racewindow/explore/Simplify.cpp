@@ -86,7 +86,8 @@ Failure simplify(Runner &Pool, const Failure &Found, const Settings &Chosen,
   // short search finds. A trial's tag is its bound.
   constexpr size_t SmallLength = 100;
   unsigned RunsLeft =
-      Simple.Script.size() <= SmallLength && Chosen.Strategy != "icb" ? 500 : 0;
+      Simple.Script.size() <= SmallLength && Chosen.Strategy != "icb" ? 2500
+                                                                      : 0;
   const std::optional<Failure> Fewer =
       findAgain(Pool, Simple, *makeIcb(Known), MayFork, [&](const Trial &Next) {
         return Simple.Preemptions > 1 && Next.Tag < Simple.Preemptions &&

@@ -86,7 +86,9 @@ Expected<std::vector<std::string>> Target::listTests() const {
       sys::ExecuteAndWait(path(), Arguments, {}, Redirects, SecondsToList);
   auto Text = MemoryBuffer::getFile(Listing);
   if (Status != 0 || !Text)
-    return failure("'" + path() + " --gtest_list_tests' failed");
+    return failure("'" + path() +
+                   " --gtest_list_tests' failed, or took more than " +
+                   Twine(SecondsToList) + " seconds");
 
   std::vector<std::string> Tests =
       parseListing((*Text)->getBuffer(),

@@ -113,6 +113,7 @@ Error Worker::spawn() {
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, Ends) != 0)
     return systemFailure("make a socket");
   Shared->RuntimeVersion = 0;
+  Shared->HasInstrumentedCode = false;
   Shared->Message[0] = '\0';
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   const pid_t Child = fork();
@@ -161,6 +162,9 @@ void Worker::becomeProgram(int ProgramSocket, char *const *Words) const {
       std::to_string(fcntl(Memory, F_DUPFD, FirstDescriptor)) + "," +
       std::to_string(fcntl(ProgramSocket, F_DUPFD, FirstDescriptor));
   setenv(ChannelVariable, Value.c_str(), 1);
+  // OpenMP's runtime would otherwise spin where the scheduler cannot see it.
+  setenv("KMP_BLOCKTIME", "0", 0);
+  setenv("KMP_LOCK_KIND", "futex", 0);
   execvp(Words[0], Words);
   snprintf(Shared->Message, sizeof(Shared->Message), "cannot run '%s': %s",
            Words[0], sys::StrError().c_str());
@@ -215,14 +219,14 @@ Error Worker::checkEnding(int WaitStatus) const {
     if (!Cause.empty())
       return failure(Cause.trim());
   }
-  return Shared->RuntimeVersion ? Error::success() : notInstrumented();
+  return Shared->HasInstrumentedCode ? Error::success() : notInstrumented();
 }
 
 Error Worker::notInstrumented() const {
   const std::string Text = capturedErrors();
   return failure("'" + Program.path() +
-                 "' did not start RaceWindow's runtime, so it is not "
-                 "instrumented; build it with racewindow-cc or racewindow-c++" +
+                 "' is not instrumented; compile and link it with "
+                 "racewindow-cc or racewindow-c++" +
                  (Text.empty() ? "" : ". It printed:\n") +
                  StringRef(Text).rtrim());
 }

@@ -37,6 +37,13 @@ public:
 
   void learn(const Run &Ended) override {
     --Running;
+    // The first run of all may have had too little room.
+    if (Ended.Outcome.Is == RunEnd::Cut && Ended.Asked.Script.empty() &&
+        !std::exchange(HasRetried, true)) {
+      HasStarted = false;
+      return;
+    }
+    HasDropped |= Ended.Outcome.Is != RunEnd::Exited;
     IsPruned |= Ended.Outcome.IsPruned || Ended.Outcome.Is != RunEnd::Exited;
     if (Stored + (Open.size() * sizeof(Branch)) > MemoryLimit) {
       IsPruned = HasDropped = true;
@@ -110,6 +117,7 @@ private:
   unsigned Running = 0;
   uint32_t Bound = 0;
   bool HasStarted = false;
+  bool HasRetried = false;
   bool IsPruned = false;
   bool HasDropped = false;
 };

@@ -23,7 +23,9 @@ public:
       return std::pair(A.Spent, A.Place) < std::pair(B.Spent, B.Place);
     });
     for (Account &Each : Accounts) {
-      std::optional<Trial> Next = Each.Given.Member->next();
+      std::optional<Trial> Next = Each.Given.Weight(Each.Runs) > 0
+                                      ? Each.Given.Member->next()
+                                      : std::nullopt;
       if (!Next)
         continue;
       // A search with nothing to do saves up no credit.
@@ -67,6 +69,8 @@ private:
   /// What starting a run costs, in steps.
   static constexpr size_t StepsPerProcess = 200;
 
+  static constexpr double LeastWeight = 0.01;
+
   struct Account {
     Share Given;
     size_t Place;
@@ -74,7 +78,7 @@ private:
     uint64_t Runs = 0;
 
     void charge(size_t Steps) {
-      Spent += Steps / Given.Weight * (Runs > Given.FullRuns ? 4 : 1);
+      Spent += Steps / std::max(Given.Weight(Runs), LeastWeight);
     }
   };
 

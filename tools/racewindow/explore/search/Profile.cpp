@@ -26,6 +26,10 @@ bool Profile::isSizing(const Run &Ended) const {
 
 bool Profile::learn(const Run &Ended) {
   ReadsClock |= Ended.Outcome.ReadsClock;
+  OffersSignal |= Ended.Outcome.OffersSignal;
+  HasMergedRaces |= Ended.Outcome.HasMergedPoints &&
+                    (Chosen.Model.IgnoresRaces || !RacySites.empty());
+  MostTasks = std::max(MostTasks, Ended.Outcome.TaskCount);
   if (Ended.Asked.Planned.FreezesClock) {
     HasCycles |= repeatsItself(Ended);
     return false;

@@ -51,6 +51,16 @@ public:
   std::set<SiteId> CommunicatingSites;
   std::set<SiteId> InvertedSites;
   bool ReadsClock = false;
+  bool OffersSignal = false;
+
+  /// Racing accesses may have been merged, and so cannot all be told apart.
+  bool HasMergedRaces = false;
+  uint32_t MostTasks = 0;
+
+  /// Whether its runs are so long that no search of its states would end.
+  bool isLarge() const {
+    return FirstLength > 2000 || (!FirstLength && CutCount == 1 && !HasCycles);
+  }
 
 private:
   uint32_t stepLimit() const;

@@ -7,6 +7,7 @@
 
 #include "llvm/ADT/StringRef.h"
 
+#include <functional>
 #include <memory>
 #include <optional>
 
@@ -65,11 +66,8 @@ SearchPointer withLivelockProbe(SearchPointer Inner);
 struct Share {
   SearchPointer Member;
 
-  /// Its part of the work, relative to the others'.
-  double Weight = 1;
-
-  /// After this many runs its weight falls to a quarter.
-  uint64_t FullRuns = UINT64_MAX;
+  /// Its part of the work, relative to the others', after so many of its runs.
+  std::function<double(uint64_t Runs)> Weight;
 };
 
 /// Takes turns among searches, which start in the order given.

@@ -5,26 +5,35 @@
 
 namespace racewindow::tool {
 
-static void addProofs(const Profile &Known, std::vector<Share> &Shares) {
-  Shares.push_back({makeExhaustive(Known), 6, 30'000});
-  Shares.push_back({makeTimelessSearch(Known), 6, 30'000});
+static auto steady(double Weight) {
+  return [=](uint64_t) { return Weight; };
 }
 
 static SearchPointer makeProof(const Profile &Known) {
   std::vector<Share> Shares;
-  addProofs(Known, Shares);
+  Shares.push_back({makeExhaustive(Known), steady(1)});
+  Shares.push_back({makeTimelessSearch(Known), steady(1)});
   return makePortfolio(std::move(Shares));
 }
 
 static SearchPointer makeAuto(const Profile &Known) {
+  const auto Brief = [](uint64_t Runs) { return Runs < 200 ? 1 : 0.25; };
+  // A proof gets most of the work for as long as it looks within reach.
+  const auto WhileSmall = [&Known](uint64_t Runs) {
+    if (Known.isLarge())
+      return 0.0;
+    return Known.MostTasks > 8 || Runs > 50'000 ? 1.0 : Runs < 100 ? 4 : 12;
+  };
   std::vector<Share> Shares;
-  Shares.push_back({makeIcb(Known), 1, 200});
-  Shares.push_back({makeReadsFrom(Known), 3});
-  Shares.push_back({makeSurw(Known), 1});
-  Shares.push_back({makePct(Known), 1.5});
-  Shares.push_back({makeInversionChaser(Known), 1, 200});
-  if (Known.Chosen.Shard == 0)
-    addProofs(Known, Shares);
+  Shares.push_back({makeIcb(Known), Brief});
+  Shares.push_back({makeReadsFrom(Known), steady(3)});
+  Shares.push_back({makeSurw(Known), steady(1)});
+  Shares.push_back({makePct(Known), steady(1.5)});
+  Shares.push_back({makeInversionChaser(Known), Brief});
+  if (Known.Chosen.Shard == 0) {
+    Shares.push_back({makeExhaustive(Known), WhileSmall});
+    Shares.push_back({makeTimelessSearch(Known), WhileSmall});
+  }
   return makePortfolio(std::move(Shares));
 }
 
