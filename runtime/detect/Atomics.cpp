@@ -60,11 +60,12 @@ RW_INLINE bool readAtAGlance(Thread &T, SyncClock::Glance Seen, Order Is) {
     return true;
   if (Known < Seen.Unchanged)
     return false;
+  // A signal handler may have learned more by now.
   const RuntimeScope Scope;
-  if (acquires(Is))
+  if (!acquires(Is))
+    T.Observed.set(From, std::max(T.Observed[From], Seen.Last.time()));
+  else if (!T.Clock.coversQuickly(Seen.Last))
     learn(T, Seen.Last);
-  else
-    T.Observed.set(From, Seen.Last.time());
   return true;
 }
 

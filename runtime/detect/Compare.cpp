@@ -29,9 +29,10 @@ private:
   enum class Verdict : uint8_t { Keep, Replace, Race };
 
   /// An access is logged before it is checked, and another thread may have
-  /// recalled it in between.
+  /// recalled it in between. After a signal, the log's time may lag.
   bool isThisAccess(const Record &Old) const {
-    return Old.kind() == Kind && Old.When == T.Now && Old.isRecalled();
+    return Old.kind() == Kind && Old.isRecalled() &&
+           Old.When == Epoch(T.Now.slot(), T.Home->Log->Time);
   }
 
   RW_INLINE Verdict judge(const Record &Old) {

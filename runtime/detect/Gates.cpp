@@ -32,13 +32,6 @@ void clearKey(uint64_t &Key, uint64_t Expected) {
     __atomic_exchange_n(&Key, 0, __ATOMIC_SEQ_CST);
 }
 
-void clearKeys(const Holder &Of, Address PageBase) {
-  abi::Gate &Gate = gateOf(Of, PageBase);
-  clearKey(Gate.WriteKey, openKey(PageBase));
-  clearKey(Gate.ReadKey,
-           Of.May == Right::Share ? sharedKey(PageBase) : openKey(PageBase));
-}
-
 /// The thread's older summary of the kind merges with the new one, unless an
 /// allocation has cut into it. Then it stays while the log has its accesses and
 /// the page has room.
@@ -171,6 +164,13 @@ void installKeys(const Thread &T, const LockedPage &P, const Holder &Own) {
                        : openKey(P.base()));
 }
 
+void clearKeys(const Holder &Of, Address PageBase) {
+  abi::Gate &Gate = gateOf(Of, PageBase);
+  clearKey(Gate.WriteKey, openKey(PageBase));
+  clearKey(Gate.ReadKey,
+           Of.May == Right::Share ? sharedKey(PageBase) : openKey(PageBase));
+}
+
 void closeConflictingGates(const Thread &T, const LockedPage &P,
                            AccessKind Kind) {
   if (P->Holders.empty() || isShared(P) ||
@@ -205,8 +205,8 @@ void closeConflictingGates(const Thread &T, const LockedPage &P,
 void evictHolders(const LockedPage &P) {
   for (const Holder &Each : P->Holders)
     takeAllRights(P, Each);
-  P->Holders.clear();
   dropGranules(P);
+  P->Holders.clear();
 }
 
 void dropHolders(const Thread &T, const LockedPage &P) {
@@ -219,8 +219,7 @@ void dropHolders(const Thread &T, const LockedPage &P) {
       P->Holders.removeUnordered(I);
     }
   }
-  dropGranules(P);
-  dropBirths(P);
+  forgetSharing(P);
   P->Heat = P->Penalty = P->Settlings = 0;
 }
 

@@ -63,6 +63,9 @@ constexpr bool admits(const Holder &Gate, AccessKind Kind) {
 /// taken their place in its table.
 void installKeys(const Thread &T, const LockedPage &P, const Holder &Own);
 
+/// Sends the holder's next access to the page through the page's lock.
+void clearKeys(const Holder &Of, Address PageBase);
+
 /// Closes the other threads' gates that conflict with an access of \p T.
 void closeConflictingGates(const Thread &T, const LockedPage &P,
                            AccessKind Kind);

@@ -117,6 +117,9 @@ private:
   // A single word that the owner has lapped is still an access that ran, with
   // a time that is at worst too early. A lapped pair may be torn.
   bool decode(uint64_t Position, uint64_t Word) {
+    // A log that is being discarded may have lost its changes of time first.
+    if (Position < loadShared(Home.DiscardedAt))
+      return false;
     const uint64_t Tag = tagOf(Word);
     const Address At = payloadOf(Word);
     if (isKindTag(Tag)) {

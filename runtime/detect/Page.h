@@ -81,6 +81,7 @@ struct Region {
   Page Pages[PageCount];
   SharedLinks Shared[PageCount];
   Activity Activities[PageCount];
+  Granule *KeptGranules[PageCount]; ///< See dropGranules.
   SyncLinks Syncs[PageCount];
   Mask Used[PageCount / 64]; ///< The pages that were ever locked.
 };
@@ -114,6 +115,9 @@ public:
   Address base() const { return Base; }
   SharedLinks &shared() const { return Home->Shared[Region::indexOf(Base)]; }
   Activity &activity() const { return Home->Activities[Region::indexOf(Base)]; }
+  Granule *&keptGranules() const {
+    return Home->KeptGranules[Region::indexOf(Base)];
+  }
   SyncLinks &syncs() const { return Home->Syncs[Region::indexOf(Base)]; }
 
   /// For a page that holds nothing any more.

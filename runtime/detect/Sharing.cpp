@@ -184,6 +184,10 @@ bool areSummariesShort(const LockedPage &P) {
 
 /// Paints the page's granules anew from all that the logs still hold.
 void settle(const Thread &T, const LockedPage &P) {
+  // An allocation without the lock must start over, or it would leave records
+  // of the old object that are recalled here.
+  for (const Holder &Each : P->Holders)
+    clearKeys(Each, P.base());
   forEachPart(P, WholePage, [](Granule &Part, Extent) {
     Part.Written.storeShared(NeverCovered);
   });
@@ -195,12 +199,26 @@ void settle(const Thread &T, const LockedPage &P) {
   });
 }
 
+/// Whether another thread's newest log entry is for this page. An allocation
+/// may have logged a change of time after it.
+bool isInTheMiddleOfAccess(const Holder &Sharer, Address PageBase) {
+  FastState &Log = *slotAt(Sharer.Slot).Log;
+  const uint64_t End = loadShared(Log.Position);
+  uint64_t Word = loadShared(wordAt(Log, End - 1));
+  if (tagOf(Word) == TimeTag)
+    Word = loadShared(wordAt(Log, End - 2));
+  return &Log != __racewindow_state &&
+         payloadOf(Word) + abi::MaxSiteSpan - PageBase <
+             PageSize + abi::MaxSiteSpan;
+}
+
 } // namespace
 
 void createGranules(const Thread &T, const LockedPage &P) {
   if (areSummariesShort(P))
     recallAll(P);
-  Granule *Fresh = allocateGranules(GranulesPerPage);
+  Granule *Fresh =
+      P.keptGranules() ? P.keptGranules() : allocateGranules(GranulesPerPage);
   const auto Edges = findEdges(P);
   for (size_t I = 0; I < GranulesPerPage; ++I) {
     if (Edges[I])
@@ -213,10 +231,18 @@ void createGranules(const Thread &T, const LockedPage &P) {
 }
 
 void dropGranules(const LockedPage &P) {
-  if (Granule *Old = P.shared().Granules) {
-    storeShared(P.shared().Granules, nullptr);
-    deallocateGranules(Old, GranulesPerPage);
-  }
+  Granule *Old = P.shared().Granules;
+  if (!Old)
+    return;
+  storeShared(P.shared().Granules, nullptr);
+  if (std::ranges::any_of(P->Holders, [&](const Holder &Each) {
+        return isInTheMiddleOfAccess(Each, P.base());
+      }))
+    P.keptGranules() = Old;
+  if (!P.keptGranules())
+    return deallocateGranules(Old, GranulesPerPage);
+  for (Granule &Each : std::span(Old, GranulesPerPage))
+    Each.merge();
 }
 
 Birth *createBirths(const LockedPage &P) {
@@ -228,7 +254,11 @@ Birth *createBirths(const LockedPage &P) {
   return P.shared().Births;
 }
 
-void dropBirths(const LockedPage &P) {
+void forgetSharing(const LockedPage &P) {
+  dropGranules(P);
+  if (P.keptGranules())
+    deallocateGranules(std::exchange(P.keptGranules(), nullptr),
+                       GranulesPerPage);
   if (P.shared().Births)
     deallocate(std::exchange(P.shared().Births, nullptr), BirthsSize);
 }

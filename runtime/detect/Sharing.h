@@ -11,11 +11,13 @@ namespace racewindow {
 /// Gives granules to a page that has no holders.
 void createGranules(const Thread &T, const LockedPage &P);
 
-/// Only once the holders' use of them is summarized, or void.
+/// Only once the holders' use of them is summarized, or void. If one of them
+/// may be about to store into a granule, the page keeps the array for its next
+/// use: elsewhere, the old time would let an allocation begin too early.
 void dropGranules(const LockedPage &P);
 
 /// For a page whose whole history is void.
-void dropBirths(const LockedPage &P);
+void forgetSharing(const LockedPage &P);
 
 /// Before an exact check: suspends the granules that do not admit the access,
 /// and leaves summaries in their place. Returns whether there were any.

@@ -85,7 +85,7 @@ void discardTables(Slot &Unused) {
   constexpr uint64_t FewWords = 2048;
   if (Unused.Log->Position - Unused.DiscardedAt < FewWords)
     return;
-  Unused.DiscardedAt = Unused.Log->Position;
+  storeShared(Unused.DiscardedAt, Unused.Log->Position);
   const Address Start = addressOf(Unused.Log->Frames);
   const Address StatePage = pageBase(addressOf(Unused.Log));
   const Address End =
