@@ -3,6 +3,8 @@
 #include "Generator.h"
 #include "Subject.h"
 
+#include "detect/VectorClock.h"
+
 #include <gtest/gtest.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -24,6 +26,11 @@ struct Totals {
 void runSeed(unsigned Seed, const Tuning &Settings, bool ShowsMisses,
              Totals &Sum) {
   startSubject(Settings);
+  // Two seeds in three start just short of 32 bits, or near the limits.
+  if (Seed % 3 == 1)
+    ageSubject(UINT32_MAX - 1000, UINT32_MAX - 100);
+  if (Seed % 3 == 2)
+    ageSubject(uint64_t{1} << 59, MaxTime - (4 * StepsPerSeed));
   Oracle Judge;
   Generator Program(Seed);
   for (unsigned I = 0; I < StepsPerSeed; ++I) {

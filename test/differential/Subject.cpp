@@ -99,6 +99,20 @@ void startSubject(const Tuning &Settings) {
     defineSite(Sites[I], shapes()[I]);
 }
 
+void ageSubject(uint64_t Position, uint64_t Now) {
+  constexpr uint32_t NearLimit = UINT32_MAX - 9;
+  const RuntimeScope Scope;
+  for (Thread *Each : Threads) {
+    Each->Home->Log->Position = Position;
+    advanceTime(*Each, Now);
+  }
+  for (const char &Lock : Locks)
+    syncAt(addressOf(&Lock)).Sequence = NearLimit;
+  forEachPiece(addressOf(Memory), MemorySize, [](Address At, size_t) {
+    LockedPage(At).syncs().Version = NearLimit;
+  });
+}
+
 std::vector<Claim> runOnSubject(const Step &Next) {
   Thread &T = *Threads[Next.Thread];
   switchToThread(T);

@@ -10,6 +10,10 @@ namespace racewindow::test {
 /// The detector's state is global, so this is called once in a process.
 void startSubject(const Tuning &Settings);
 
+/// Puts the threads' logs and clocks where a very long run would have them, and
+/// the 32-bit sequence numbers just short of wrapping.
+void ageSubject(uint64_t Position, uint64_t Now);
+
 std::vector<Claim> runOnSubject(const Step &Next);
 
 struct Coverage {
