@@ -5,6 +5,7 @@
 #include "detect/Races.h"
 #include "detect/Sharing.h"
 #include "detect/Stack.h"
+#include "detect/Warming.h"
 #include "detect/Window.h"
 
 namespace racewindow {
@@ -95,7 +96,7 @@ void checkPiece(Thread &T, const CheckedAccess &Access, Address At,
     if (P.shared().Granules) {
       IsRepeat = checkOnSharedPage(T, P, Bytes, New);
     } else {
-      closeConflictingGates(T, P, Kind);
+      takeOver(T, P, Kind);
       IsRepeat = compareAndRecord(T, P, Bytes, New);
       if (IsLogged && (IsRepeat || !spendExactBudget()))
         warmPage(T, P, Kind);

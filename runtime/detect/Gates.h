@@ -4,71 +4,18 @@
 #ifndef RACEWINDOW_DETECT_GATES_H
 #define RACEWINDOW_DETECT_GATES_H
 
-#include "detect/Page.h"
-#include "detect/Slot.h"
+#include "detect/Keys.h"
 
 namespace racewindow {
 
-RW_INLINE abi::Gate &gateAt(FastState &State, Address At) {
-  const size_t Offset = (At >> (PageShift - abi::GateShift)) & State.GateMask;
-  return *pointerTo<abi::Gate>(addressOf(&State + 1) + Offset);
-}
-
-constexpr uint64_t openKey(Address At) { return logWord(pageBase(At), 0); }
-
-/// The read key of a sharer. It belongs to another
-/// entry of the table than the page's own key or a cold site's word does.
-constexpr uint64_t sharedKey(Address At) { return openKey(At + PageSize); }
-
-/// A sharer's write key is the address of the page's granules, plus this. As a
-/// key it names a page near 64 TiB, far below anything that Linux maps by
-/// itself.
-constexpr uint64_t GranulesBit = uint64_t{1} << 63;
-
-/// Null unless the thread shares the page.
-RW_INLINE Granule *granulesBehind(FastState &State, Address At) {
-  const abi::Gate &Gate = gateAt(State, At);
-  const uint64_t Key = loadShared(Gate.WriteKey);
-  return Key & GranulesBit && loadShared(Gate.ReadKey) == sharedKey(At)
-             ? pointerTo<Granule>(Key - GranulesBit)
-             : nullptr;
-}
-
-/// Notes a use of the page, as inline code does, and returns the gate's key.
-RW_INLINE uint64_t touchGate(FastState &State, Address At, bool IsWrite) {
-  abi::Gate &Gate = gateAt(State, At);
-  storeShared(IsWrite ? Gate.WriteTime : Gate.ReadTime, State.Time);
-  return loadShared(IsWrite ? Gate.WriteKey : Gate.ReadKey);
-}
-
-/// No write, and no read, that a holder left in its log alone is later.
-struct LastUses {
-  Time Write;
-  Time Read;
-
-  Time any() const { return std::max(Write, Read); }
+struct ClosedGates {
+  std::optional<Holder> Sample; ///< One of their holders.
+  bool IsOrderly = true; ///< The thread is ordered after all that went through.
 };
 
-LastUses lastUses(const Holder &Of, Address PageBase);
-
-Holder *findHolder(const LockedPage &P, const Thread &T);
-
-/// Whether the holder's gate lets an access of this kind through.
-constexpr bool admits(const Holder &Gate, AccessKind Kind) {
-  return Gate.May == Holder::Right::Write ||
-         (Gate.May == Holder::Right::Read && !isWrite(Kind));
-}
-
-/// Sets the keys for a holder that is the current thread; another page may have
-/// taken their place in its table.
-void installKeys(const Thread &T, const LockedPage &P, const Holder &Own);
-
-/// Sends the holder's next access to the page through the page's lock.
-void clearKeys(const Holder &Of, Address PageBase);
-
 /// Closes the other threads' gates that conflict with an access of \p T.
-void closeConflictingGates(const Thread &T, const LockedPage &P,
-                           AccessKind Kind);
+ClosedGates closeConflictingGates(const Thread &T, const LockedPage &P,
+                                  AccessKind Kind);
 
 /// Turns all holders and granules into summaries.
 void evictHolders(const LockedPage &P);
@@ -79,23 +26,10 @@ void dropHolders(const Thread &T, const LockedPage &P);
 /// Drops the holders of every page. Only while the process has one thread.
 void forgetHolders();
 
-/// These are called with an access as the last thing in the log of \p T.
-///
-/// warmPage counts an exact check on a page without granules. It opens a gate
-/// once one is earned and safe, or makes the page shared once gates have
-/// failed.
-void warmPage(const Thread &T, const LockedPage &P, AccessKind Kind);
+/// These two are called with an access as the last thing in the log of \p T.
+/// openGate fails if it is not safe. No other thread's gate may conflict.
+bool openGate(const Thread &T, const LockedPage &P, AccessKind Kind);
 void joinSharers(const Thread &T, const LockedPage &P);
-
-/// Opens a read gate at once, if others have one and it is safe.
-bool joinReaders(const Thread &T, const LockedPage &P);
-
-/// Counts a sample of the accesses to a shared page towards a gate.
-void sampleSharedPage(const Thread &T, const LockedPage &P, AccessKind Kind);
-
-/// A write of a whole shared page starts a new use of it, which gets a gate and
-/// a fresh chance to keep it.
-void claimPage(const Thread &T, const LockedPage &P);
 
 } // namespace racewindow
 

@@ -4,6 +4,7 @@
 #include "detect/Sharing.h"
 #include "detect/Stack.h"
 #include "detect/SyncTable.h"
+#include "detect/Warming.h"
 #include "detect/Window.h"
 
 namespace racewindow {
@@ -118,7 +119,7 @@ RW_INLINE bool allocateThroughGranules(Thread &T, Pc Caller, Address At,
   if (IsShared)
     suspendGranules(T, P, Bytes, Kind);
   else
-    closeConflictingGates(T, P, Kind);
+    takeOver(T, P, Kind);
   advanceTime(T, std::max(T.Now.time(), clear(T, P, Bytes)) + 1);
   const StackId Stack = Access.Site ? currentStack(Access.Site) : EmptyChain;
   remember(P, Bytes,

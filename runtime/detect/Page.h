@@ -114,6 +114,7 @@ public:
   Page *operator->() const { return Held; }
   Address base() const { return Base; }
   SharedLinks &shared() const { return Home->Shared[Region::indexOf(Base)]; }
+  bool isShared() const { return shared().Granules; }
   Activity &activity() const { return Home->Activities[Region::indexOf(Base)]; }
   Granule *&keptGranules() const {
     return Home->KeptGranules[Region::indexOf(Base)];

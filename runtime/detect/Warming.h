@@ -1,0 +1,32 @@
+// Decides when a page gets gates and when it is shared. It affects only speed.
+#ifndef RACEWINDOW_DETECT_WARMING_H
+#define RACEWINDOW_DETECT_WARMING_H
+
+#include "detect/Gates.h"
+
+namespace racewindow {
+
+/// Closes the gates that conflict with an access, and learns from how they were
+/// used.
+void takeOver(const Thread &T, const LockedPage &P, AccessKind Kind);
+
+/// The rest are called with an access as the last thing in the log of \p T.
+///
+/// warmPage counts an exact check on a page without granules. It opens a gate
+/// once one is earned and safe, or makes the page shared once gates have
+/// failed.
+void warmPage(const Thread &T, const LockedPage &P, AccessKind Kind);
+
+/// Opens a read gate at once, if others have one and it is safe.
+bool joinReaders(const Thread &T, const LockedPage &P);
+
+/// Counts a sample of the accesses to a shared page towards a gate.
+void sampleSharedPage(const Thread &T, const LockedPage &P, AccessKind Kind);
+
+/// A write of a whole shared page starts a new use of it, which gets a gate and
+/// a fresh chance to keep it.
+void claimPage(const Thread &T, const LockedPage &P);
+
+} // namespace racewindow
+
+#endif
