@@ -51,7 +51,12 @@ struct TracedAccess {
 };
 
 struct LearnedSite {
-  enum class Type : uint8_t { Racy, Communicating, Inverted };
+  enum class Type : uint8_t {
+    Racy,
+    Communicating,
+    Inverted,
+    BackOff, ///< Of std::lock. Site is the step's context.
+  };
 
   SiteId Site;
   Type Is;
@@ -61,7 +66,7 @@ enum class RunEnd : uint8_t {
   Exited,    ///< Or died: the wait status tells.
   Finding,   ///< Of FindingKind Kind, at Site.
   Cut,       ///< At the step limit. The last record's choice was not taken.
-  Abandoned, ///< For a race that calls for more scheduling points.
+  Abandoned, ///< It has learned something that makes it pointless.
   Diverged,  ///< From the script.
   Refused,   ///< The program does what the scheduler cannot model; see Message.
 };
@@ -92,6 +97,7 @@ struct Result {
 
   /// For the tool's watchdog: rises while the run gets on.
   uint64_t Heartbeat = 0;
+  bool MayAwaitSymbolizer = false;
   TaskId RunningTask = 0;
   int32_t RunningSystemThread = 0;
 };

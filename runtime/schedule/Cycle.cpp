@@ -1,5 +1,6 @@
 #include "schedule/Cycle.h"
 
+#include "report/Symbols.h"
 #include "schedule/Clock.h"
 #include "schedule/Findings.h"
 #include "schedule/Session.h"
@@ -21,6 +22,22 @@ bool runsInCycle(TaskId Id) {
   return std::ranges::find(Cycle, Choice(Choice::Type::Run, Id)) != Cycle.end();
 }
 
+// Two calls of std::lock can back off from each other for ever, in theory. That
+// is the library's affair, and nothing that the program could mend.
+bool isBackOff(const Option &Taken) {
+  if (Taken.Kind != StepKind::Unlock)
+    return false;
+  session().Outcome.MayAwaitSymbolizer = true;
+  return std::ranges::any_of(
+      resolveStack(allTasks()[Taken.Is.number()]->Frames).Frames,
+      [](const Frame *Each) {
+        return Each->IsLibrary &&
+               (contains(Each->Function, "__lock_impl<") ||
+                contains(Each->Function, "std::__1::lock<") ||
+                contains(Each->Function, "std::lock<"));
+      });
+}
+
 [[noreturn]] void reportLivelock() {
   Finding Found;
   Found.Kind = FindingKind::Livelock;
@@ -39,8 +56,13 @@ bool runsInCycle(TaskId Id) {
 void followCycle(std::span<const Option> Options, const Option &Taken,
                  uint32_t Index, uint32_t Length) {
   const uint32_t Round = Index / Length;
-  if (Round == 0)
+  if (Round == 0) {
+    if (isBackOff(Taken)) {
+      session().Learned.push({Taken.Context, LearnedSite::Type::BackOff});
+      endRun(RunEnd::Abandoned);
+    }
     return;
+  }
   stopLoggingSteps();
   const Option &Before =
       session().Trace.Items[plan().CycleStart + (Index % Length)].Taken;

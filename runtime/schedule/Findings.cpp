@@ -2,6 +2,7 @@
 
 #include "detect/Stack.h"
 #include "report/Report.h"
+#include "report/Suppressions.h"
 #include "report/Symbols.h"
 #include "schedule/Answer.h"
 #include "schedule/Crash.h"
@@ -53,9 +54,13 @@ bool onFinding(const Finding &Found) {
   return true;
 }
 
-// Wherever a race is not a finding, it is a place to switch threads.
 void beforeSuppressions(const Finding &Found) {
-  if (isAttached() && Found.Kind == FindingKind::DataRace)
+  if (!isAttached())
+    return;
+  session().Outcome.MayAwaitSymbolizer =
+      plan().PrintsReport || hasSuppressions();
+  // Wherever a race is not a finding, it is a place to switch threads.
+  if (Found.Kind == FindingKind::DataRace)
     learnSites(Found, LearnedSite::Type::Racy);
 }
 

@@ -55,6 +55,7 @@ Choice takeTurn(Task &Self, const Wait &Next) {
   Self.AcceptsSignal =
       Next.What.Kind != StepKind::End && mayGetSignalUnderTest();
   ++session().Outcome.Heartbeat;
+  session().Outcome.MayAwaitSymbolizer = false;
   testInvariants(Next.What.Site);
   if (goesStraightOn(Self, Next))
     return {Choice::Type::Run, Self.Id};

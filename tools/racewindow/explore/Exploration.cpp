@@ -185,7 +185,7 @@ private:
     if (Chosen.Model.Signal && !Known.OffersSignal)
       note("the signal was never delivered: it had no handler, or was always "
            "blocked");
-    if (CutCount)
+    if (CutCount && !Result.IsVerified)
       note(Twine(CutCount) +
            " of the schedules did not end and were cut short");
     if (DivergedCount)

@@ -97,8 +97,7 @@ Error Watchdog::check(const Worker &Watched, bool IsLastChance) {
   if (!Shared.RuntimeVersion)
     return Quiet > 10s || IsLastChance ? Watched.notInstrumented()
                                        : Error::success();
-  // Printing a report waits for the symbolizer.
-  if (Seen.Is != RunEnd::Exited && Quiet < 60s)
+  if (Seen.MayAwaitSymbolizer && Quiet < 60s)
     return Error::success();
 
   const std::string Who = "thread " + std::to_string(Seen.RunningTask);

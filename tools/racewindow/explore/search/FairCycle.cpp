@@ -70,7 +70,8 @@ private:
     const bool Progresses =
         Each.isStep() && Each.task() == Starved &&
         (Each.Kind == StepKind::Enter || Each.Kind == StepKind::Progress);
-    return Each.Rank != Standing::Unusual && !Progresses;
+    return Each.Rank != Standing::Unusual && !Progresses &&
+           !is_contained(Graph.Excused, Each.Context);
   }
 
   std::set<TaskId> runnersOf(const Component &Nodes) const {

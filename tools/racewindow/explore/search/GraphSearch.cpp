@@ -67,8 +67,13 @@ void GraphSearch::learn(const Run &Ended) {
   --Running;
   const Trial &Asked = Ended.Asked;
   if (Asked.Planned.CycleStart != NoStep) {
-    TrustsCycles = false;
-    IsPruned = true;
+    const size_t Before = Graph.Excused.size();
+    for (const LearnedSite &Each : Ended.Learned)
+      if (Each.Is == LearnedSite::Type::BackOff)
+        Graph.Excused.push_back(Each.Site);
+    TrustsCycles &= Graph.Excused.size() != Before;
+    IsPruned |= !TrustsCycles;
+    HasSettled = false;
     return;
   }
   // An invariant or a signal can tell any two orders apart.

@@ -48,7 +48,7 @@ bool Profile::learn(const Run &Ended) {
       RacySites.insert(Each.Site);
     else if (Each.Is == LearnedSite::Type::Communicating)
       CommunicatingSites.insert(Each.Site);
-    else
+    else if (Each.Is == LearnedSite::Type::Inverted)
       InvertedSites.insert(Each.Site);
   }
   return RacySites.size() != RacyBefore;

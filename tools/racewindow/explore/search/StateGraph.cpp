@@ -23,8 +23,8 @@ std::pair<StateId, bool> StateGraph::intern(const Run &Ended, size_t Index) {
     New.First = Ended.Trace[Index].Taken.Is;
     New.Edges.reserve(Ended.optionsAt(Index).size());
     for (const Option &Each : Ended.optionsAt(Index))
-      New.Edges.push_back(
-          {Each.Object, Each.Is, UnknownState, Each.Kind, Each.Rank, false});
+      New.Edges.push_back({Each.Object, Each.Context, Each.Is, UnknownState,
+                           Each.Kind, Each.Rank, false});
   }
   return {Entry->second, IsNew};
 }

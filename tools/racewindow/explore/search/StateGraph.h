@@ -19,6 +19,7 @@ constexpr StateId UnknownState = UINT32_MAX;
 /// An option of a state. A blocked thread has one too, which leads nowhere.
 struct Edge {
   Address Object;
+  uint32_t Context;
   Choice Is;
   StateId Target;
   StepKind Kind;
@@ -75,6 +76,9 @@ public:
   std::vector<Component> cycles(llvm::ArrayRef<StateId> Nodes,
                                 EdgeFilter Keep) const;
   Component allStates() const;
+
+  /// The contexts of steps that make no cycle a livelock.
+  llvm::SmallVector<uint32_t> Excused;
 
 private:
   std::vector<State> States;
