@@ -47,7 +47,8 @@ def list_examples() -> dict[str, Example]:
 
 def build(example: Example, tree: Path, folder: Path) -> Path:
     program = folder / example.source.stem
-    compiler = tree / "bin" / ("racewindow-c++" if example.source.suffix == ".cpp" else "racewindow-cc")
+    is_cxx = example.source.suffix == ".cpp"
+    compiler = tree / "bin" / ("racewindow-c++" if is_cxx else "racewindow-cc")
     flags = ["-O1", *example.header("FLAGS")]
     if subprocess.run([compiler, *flags, example.source, "-o", program], check=False).returncode:
         raise Failure(f"{example.source.name} does not build")
@@ -81,7 +82,8 @@ def median_to_bug(example: Example, program: Path, strategy: str, args: argparse
     counts: list[int] = []
     for seed in range(1, args.runs + 1):
         options = f"--strategy {strategy} --seed {seed} --schedules {args.limit}"
-        found = re.search(r"failed at schedule (\d+)", explore(example, program, args.build, options))
+        output = explore(example, program, args.build, options)
+        found = re.search(r"failed at schedule (\d+)", output)
         counts.append(int(found[1]) if found else missed)
         # These two draw no random numbers, and more misses would not move the median.
         if strategy in ("icb", "exhaustive") or 2 * counts.count(missed) > args.runs:
@@ -102,9 +104,8 @@ def main(args: argparse.Namespace) -> int:
         table = Table("example", *args.strategies)
         for name in names:
             program = build(examples[name], args.build, Path(folder))
-            table.row(
-                name, *(median_to_bug(examples[name], program, each, args) for each in args.strategies)
-            )
+            cells = [median_to_bug(examples[name], program, each, args) for each in args.strategies]
+            table.row(name, *cells)
     return 0
 
 

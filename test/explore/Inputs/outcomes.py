@@ -68,7 +68,7 @@ def shape(threads: tuple[str, ...], *orders: str) -> list[str]:
 
 LITMUS: dict[str, tuple[list[str], Values, bool]] = {
     "message passing, relaxed": (shape(MP, "RELAXED"), (0, 10), True),
-    "message passing, release only": ([MP[0].format("RELEASE"), MP[1].format("RELAXED")], (0, 10), True),
+    "message passing, half": ([MP[0].format("RELEASE"), MP[1].format("RELAXED")], (0, 10), True),
     "message passing, both": ([MP[0].format("RELEASE"), MP[1].format("ACQUIRE")], (0, 10), False),
     "message passing, fences": (
         ["S(0,1,RELAXED) F(RELEASE) S(1,1,RELAXED)", "L(1,RELAXED) F(ACQUIRE) L(0,RELAXED)"],
@@ -137,7 +137,8 @@ def enumerate_outcomes(program: Program) -> frozenset[Values]:
             if places[me] == len(thread):
                 continue
             name, variable, number = thread[places[me]]
-            old, register, holder, after, advance = memory[variable], registers[me], owner, memory, 1
+            old, register = memory[variable], registers[me]
+            holder, after, advance = owner, memory, 1
             if (name == "lock" and owner >= 0) or (name == "await" and not old):
                 continue
             if name in ("load", "add", "swap_if"):
@@ -170,7 +171,8 @@ def build(programs: list[list[str]]) -> None:
             text += f" results[{index}] = r; return a; }}\n"
         bodies = ", ".join(f"t{number}_{index}" for index in range(len(threads)))
         cases += f"case {number}: run({len(threads)}, (void *(*[])(void *)){{{bodies}}}); break;\n"
-    Path("all.c").write_text(f"{text}int main(int c, char **w) {{ switch (atoi(w[1])) {{{cases}}} }}")
+    text += f"int main(int c, char **w) {{ switch (atoi(w[1])) {{{cases}}} }}"
+    Path("all.c").write_text(text)
     subprocess.run([COMPILER, "-O1", "all.c", "-o", "all"], check=True)
 
 

@@ -1,6 +1,5 @@
-// WHAT: Consumers test for an item with if instead of while, so one that is
-// woken after the other has taken the item goes on with an empty shelf. EXPECT:
-// assertion
+// WHAT: Consumers test for an item with if instead of while, so one that is woken after the other has taken the item goes on with an empty shelf.
+// EXPECT: assertion
 #include <assert.h>
 #include <pthread.h>
 
@@ -20,8 +19,7 @@ static void *producer(void *arg) {
 
 static void *consumer(void *arg) {
   pthread_mutex_lock(&lock);
-  if (items == 0)
-    pthread_cond_wait(&stocked, &lock);
+  if (items == 0) pthread_cond_wait(&stocked, &lock);
   assert(items > 0);
   items--;
   pthread_mutex_unlock(&lock);
@@ -33,8 +31,7 @@ int main(void) {
   pthread_create(&t[0], NULL, producer, NULL);
   pthread_create(&t[1], NULL, consumer, NULL);
   pthread_create(&t[2], NULL, consumer, NULL);
-  for (int i = 0; i < 3; i++)
-    pthread_join(t[i], NULL);
+  for (int i = 0; i < 3; i++) pthread_join(t[i], NULL);
   assert(items == 0);
   return 0;
 }

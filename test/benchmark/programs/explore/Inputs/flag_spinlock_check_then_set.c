@@ -1,5 +1,4 @@
-// WHAT: Each thread waits for the other's flag to drop and only then raises its
-// own, so both can pass the wait and be in the critical region together.
+// WHAT: Each thread waits for the other's flag to drop and only then raises its own, so both can pass the wait and be in the critical region together.
 // EXPECT: assertion
 // PREEMPTIONS: 2
 #include <assert.h>
@@ -26,9 +25,7 @@ static void *contender(void *arg) {
 
 int main(void) {
   pthread_t t[2];
-  for (long i = 0; i < 2; i++)
-    pthread_create(&t[i], NULL, contender, (void *)i);
-  for (int i = 0; i < 2; i++)
-    pthread_join(t[i], NULL);
+  for (long i = 0; i < 2; i++) pthread_create(&t[i], NULL, contender, (void *)i);
+  for (int i = 0; i < 2; i++) pthread_join(t[i], NULL);
   return 0;
 }

@@ -1,6 +1,6 @@
-// WHAT: Each worker counts the latch down just before it stores its atomic
-// result, so the thread waiting on the latch can read a result that is not
-// there yet. EXPECT: assertion FLAGS: -std=c++20
+// WHAT: Each worker counts the latch down just before it stores its atomic result, so the thread waiting on the latch can read a result that is not there yet.
+// EXPECT: assertion
+// FLAGS: -std=c++20
 #include <atomic>
 #include <cassert>
 #include <future>

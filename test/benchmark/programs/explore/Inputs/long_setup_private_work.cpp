@@ -1,6 +1,6 @@
-// WHAT: After a long single-threaded sieve and thousands of accesses to private
-// buffers, two workers draw an identifier with a separate load and store and
-// can get the same one. EXPECT: assertion PREEMPTIONS: 1
+// WHAT: After a long single-threaded sieve and thousands of accesses to private buffers, two workers draw an identifier with a separate load and store and can get the same one.
+// EXPECT: assertion
+// PREEMPTIONS: 1
 #include <atomic>
 #include <cassert>
 #include <thread>
@@ -13,11 +13,9 @@ static int ids[2];
 static long sums[2];
 
 static long churn(std::vector<int> &buffer, int offset) {
-  for (int i = 0; i < kBuffer; i++)
-    buffer[i] += composite[offset + i];
+  for (int i = 0; i < kBuffer; i++) buffer[i] += composite[offset + i];
   long sum = 0;
-  for (int value : buffer)
-    sum += value;
+  for (int value : buffer) sum += value;
   return sum;
 }
 
@@ -33,8 +31,7 @@ int main() {
   composite.assign(kLimit, 0);
   for (int p = 2; p * p < kLimit; p++)
     if (!composite[p])
-      for (int m = p * p; m < kLimit; m += p)
-        composite[m] = 1;
+      for (int m = p * p; m < kLimit; m += p) composite[m] = 1;
   std::thread a(worker, 0), b(worker, 1);
   a.join();
   b.join();

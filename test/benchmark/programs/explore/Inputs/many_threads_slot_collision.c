@@ -1,6 +1,5 @@
-// WHAT: Twenty-four workers each add to a supposedly private slot with a
-// separate load and store, but workers 0 and 23 share a slot and one of their
-// additions can be lost. EXPECT: assertion
+// WHAT: Twenty-four workers each add to a supposedly private slot with a separate load and store, but workers 0 and 23 share a slot and one of their additions can be lost.
+// EXPECT: assertion
 #include <assert.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -28,13 +27,10 @@ static void *worker(void *arg) {
 
 int main(void) {
   pthread_t t[WORKERS];
-  for (long i = 0; i < WORKERS; i++)
-    pthread_create(&t[i], NULL, worker, (void *)i);
-  for (int i = 0; i < WORKERS; i++)
-    pthread_join(t[i], NULL);
+  for (long i = 0; i < WORKERS; i++) pthread_create(&t[i], NULL, worker, (void *)i);
+  for (int i = 0; i < WORKERS; i++) pthread_join(t[i], NULL);
   int total = 0;
-  for (int i = 0; i < SLOTS; i++)
-    total += atomic_load(&slots[i]);
+  for (int i = 0; i < SLOTS; i++) total += atomic_load(&slots[i]);
   assert(heartbeats == 2 * BEATS * WORKERS);
   assert(total == WORKERS);
   return 0;

@@ -1,5 +1,4 @@
-// WHAT: An atomic payload is published through a relaxed flag, so the C11
-// memory model lets the reader see the flag set and still read the old payload.
+// WHAT: An atomic payload is published through a relaxed flag, so the C11 memory model lets the reader see the flag set and still read the old payload.
 // EXPECT: assertion
 // EXPLORE: --memory-model c11
 #include <assert.h>

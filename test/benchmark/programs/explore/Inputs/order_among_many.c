@@ -1,5 +1,6 @@
-// WHAT: Many threads each set two variables in turn, and one checker must not
-// see only one set. EXPECT: assertion SIZES: 10 100
+// WHAT: Many threads each set two variables in turn, and one checker must not see only one set.
+// EXPECT: assertion
+// SIZES: 10 100
 #include <assert.h>
 #include <pthread.h>
 #include <stdatomic.h>

@@ -1,5 +1,5 @@
-// WHAT: Two withdrawals check and debit the balance inside a single critical
-// section, so exactly one of them succeeds. EXPECT: clean
+// WHAT: Two withdrawals check and debit the balance inside a single critical section, so exactly one of them succeeds.
+// EXPECT: clean
 #include <assert.h>
 #include <pthread.h>
 
@@ -9,8 +9,7 @@ static int balance = 100;
 static void *withdraw(void *arg) {
   int amount = (int)(long)arg;
   pthread_mutex_lock(&lock);
-  if (balance >= amount)
-    balance -= amount;
+  if (balance >= amount) balance -= amount;
   pthread_mutex_unlock(&lock);
   return NULL;
 }

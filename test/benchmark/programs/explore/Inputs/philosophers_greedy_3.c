@@ -1,6 +1,6 @@
-// WHAT: Three philosophers each take the left fork and keep it until they get
-// the right one, so all three can end up holding one fork for ever. EXPECT:
-// deadlock PREEMPTIONS: 1
+// WHAT: Three philosophers each take the left fork and keep it until they get the right one, so all three can end up holding one fork for ever.
+// EXPECT: deadlock
+// PREEMPTIONS: 1
 #include <assert.h>
 #include <pthread.h>
 
@@ -21,13 +21,9 @@ static void *philosopher(void *arg) {
 
 int main(void) {
   pthread_t t[SEATS];
-  for (int i = 0; i < SEATS; i++)
-    pthread_mutex_init(&forks[i], NULL);
-  for (long i = 0; i < SEATS; i++)
-    pthread_create(&t[i], NULL, philosopher, (void *)i);
-  for (int i = 0; i < SEATS; i++)
-    pthread_join(t[i], NULL);
-  for (int i = 0; i < SEATS; i++)
-    assert(meals[i] == 1);
+  for (int i = 0; i < SEATS; i++) pthread_mutex_init(&forks[i], NULL);
+  for (long i = 0; i < SEATS; i++) pthread_create(&t[i], NULL, philosopher, (void *)i);
+  for (int i = 0; i < SEATS; i++) pthread_join(t[i], NULL);
+  for (int i = 0; i < SEATS; i++) assert(meals[i] == 1);
   return 0;
 }

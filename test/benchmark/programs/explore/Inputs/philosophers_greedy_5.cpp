@@ -1,6 +1,6 @@
-// WHAT: Five philosophers each take the left fork and keep it until they get
-// the right one, so all five can end up holding one fork for ever. EXPECT:
-// deadlock PREEMPTIONS: 1
+// WHAT: Five philosophers each take the left fork and keep it until they get the right one, so all five can end up holding one fork for ever.
+// EXPECT: deadlock
+// PREEMPTIONS: 1
 #include <cassert>
 #include <mutex>
 #include <thread>
@@ -18,10 +18,7 @@ static void philosopher(int seat) {
 
 int main() {
   std::vector<std::thread> table;
-  for (int seat = 0; seat < kSeats; seat++)
-    table.emplace_back(philosopher, seat);
-  for (auto &t : table)
-    t.join();
-  for (int count : meals)
-    assert(count == 1);
+  for (int seat = 0; seat < kSeats; seat++) table.emplace_back(philosopher, seat);
+  for (auto &t : table) t.join();
+  for (int count : meals) assert(count == 1);
 }

@@ -1,6 +1,5 @@
-// WHAT: A guest gives up on a fork after a timeout and retries, and neighbours
-// who find him seated eat until he has been fed, so there is no deadlock but he
-// can time out for ever while they keep eating. EXPECT: livelock
+// WHAT: A guest gives up on a fork after a timeout and retries, and neighbours who find him seated eat until he has been fed, so there is no deadlock but he can time out for ever while they keep eating.
+// EXPECT: livelock
 #include <atomic>
 #include <cassert>
 #include <chrono>
@@ -16,23 +15,20 @@ static void guest() {
   guest_seated = true;
   for (;;) {
     Hold left(forks[0], 1ms);
-    if (!left)
-      continue;
+    if (!left) continue;
     Hold right(forks[1], 1ms);
-    if (!right)
-      continue;
+    if (!right) continue;
     guest_fed = true;
     return;
   }
 }
 
 static void neighbour(int first, int second) {
-  if (!guest_seated)
-    return;
+  if (!guest_seated) return;
   while (!guest_fed) {
     Hold a(forks[first]);
     Hold b(forks[second]);
-    std::this_thread::sleep_for(3ms); // a meal outlasts the guest's patience
+    std::this_thread::sleep_for(3ms);  // a meal outlasts the guest's patience
   }
 }
 

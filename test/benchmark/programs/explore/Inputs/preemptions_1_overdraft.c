@@ -1,6 +1,6 @@
-// WHAT: Two withdrawals check the balance in one critical section and debit it
-// in another, so both can pass the check and overdraw the account. EXPECT:
-// assertion PREEMPTIONS: 1
+// WHAT: Two withdrawals check the balance in one critical section and debit it in another, so both can pass the check and overdraw the account.
+// EXPECT: assertion
+// PREEMPTIONS: 1
 #include <assert.h>
 #include <pthread.h>
 

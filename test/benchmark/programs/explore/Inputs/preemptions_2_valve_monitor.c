@@ -1,6 +1,6 @@
-// WHAT: The pump only ever runs while the valve is open, but the monitor reads
-// the two at different moments and can see a closed valve and then a running
-// pump. EXPECT: assertion PREEMPTIONS: 2
+// WHAT: The pump only ever runs while the valve is open, but the monitor reads the two at different moments and can see a closed valve and then a running pump.
+// EXPECT: assertion
+// PREEMPTIONS: 2
 #include <assert.h>
 #include <pthread.h>
 #include <stdatomic.h>

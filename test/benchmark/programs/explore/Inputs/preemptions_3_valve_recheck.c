@@ -1,6 +1,6 @@
-// WHAT: The monitor trusts its reading of the pump if the valve looks the same
-// before and after, but a whole open-and-close cycle can fit between those two
-// looks. EXPECT: assertion PREEMPTIONS: 3
+// WHAT: The monitor trusts its reading of the pump if the valve looks the same before and after, but a whole open-and-close cycle can fit between those two looks.
+// EXPECT: assertion
+// PREEMPTIONS: 3
 #include <assert.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -19,8 +19,7 @@ static void *monitor(void *arg) {
   int before = atomic_load(&valve_open);
   int pump = atomic_load(&pump_running);
   int after = atomic_load(&valve_open);
-  if (before == after)
-    assert(before || !pump);
+  if (before == after) assert(before || !pump);
   return arg;
 }
 

@@ -1,6 +1,6 @@
-// WHAT: The reader updates a plain statistics counter only when it catches the
-// table in mid-resize, so its race with the resizer's update exists only in
-// that rare schedule. EXPECT: race PREEMPTIONS: 1
+// WHAT: The reader updates a plain statistics counter only when it catches the table in mid-resize, so its race with the resizer's update exists only in that rare schedule.
+// EXPECT: race
+// PREEMPTIONS: 1
 #include <assert.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -17,8 +17,7 @@ static void *resizer(void *arg) {
 }
 
 static void *reader(void *arg) {
-  if (atomic_load(&resizing))
-    slow_events++;
+  if (atomic_load(&resizing)) slow_events++;
   int size = atomic_load(&capacity);
   assert(size == 8 || size == 16);
   return arg;

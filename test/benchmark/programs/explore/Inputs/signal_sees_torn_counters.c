@@ -1,6 +1,6 @@
-// WHAT: The only thread moves buffers between two atomic counters with SIGUSR1
-// unblocked, so the handler can run between the two updates and see a wrong
-// total. EXPECT: assertion EXPLORE: --signal SIGUSR1
+// WHAT: The only thread moves buffers between two atomic counters with SIGUSR1 unblocked, so the handler can run between the two updates and see a wrong total.
+// EXPECT: assertion
+// EXPLORE: --signal SIGUSR1
 #include <assert.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -12,8 +12,7 @@ static atomic_int bad_reports;
 
 static void report(int sig) {
   (void)sig;
-  if (atomic_load(&idle) + atomic_load(&busy) != BUFFERS)
-    atomic_fetch_add(&bad_reports, 1);
+  if (atomic_load(&idle) + atomic_load(&busy) != BUFFERS) atomic_fetch_add(&bad_reports, 1);
 }
 
 int main(void) {
@@ -24,7 +23,7 @@ int main(void) {
     atomic_fetch_sub(&idle, 1);
     atomic_fetch_add(&busy, 1);
   }
-  raise(SIGUSR1); // a final report, at a harmless moment
+  raise(SIGUSR1);  // a final report, at a harmless moment
   assert(atomic_load(&bad_reports) == 0);
   return 0;
 }

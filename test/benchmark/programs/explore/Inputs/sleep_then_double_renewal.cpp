@@ -1,6 +1,5 @@
-// WHAT: When a ten-second lease runs out, two waiting clients each see it
-// expired, drop the lock and then renew it, so it can be renewed twice. EXPECT:
-// assertion
+// WHAT: When a ten-second lease runs out, two waiting clients each see it expired, drop the lock and then renew it, so it can be renewed twice.
+// EXPECT: assertion
 #include <cassert>
 #include <chrono>
 #include <condition_variable>
@@ -16,9 +15,8 @@ static int renewals = 0;
 static void client() {
   std::unique_lock<std::mutex> held(lock);
   changed.wait_for(held, 60s, [] { return expired || renewals > 0; });
-  if (!expired)
-    return;
-  held.unlock(); // the request is built outside the lock
+  if (!expired) return;
+  held.unlock();  // the request is built outside the lock
   held.lock();
   expired = false;
   renewals++;

@@ -1,6 +1,6 @@
-// WHAT: Each thread counts in a thread_local tally whose destructor adds it to
-// the total with a separate load and store, so two exiting threads can lose one
-// tally. EXPECT: assertion PREEMPTIONS: 1
+// WHAT: Each thread counts in a thread_local tally whose destructor adds it to the total with a separate load and store, so two exiting threads can lose one tally.
+// EXPECT: assertion
+// PREEMPTIONS: 1
 #include <atomic>
 #include <cassert>
 #include <thread>
@@ -14,8 +14,7 @@ struct Tally {
 static thread_local Tally tally;
 
 static void work(int events) {
-  for (int i = 0; i < events; i++)
-    tally.count++;
+  for (int i = 0; i < events; i++) tally.count++;
 }
 
 int main() {

@@ -1,5 +1,6 @@
-// WHAT: Many writers fill two stages under two locks, and one reader sees the
-// first filled and the second not. EXPECT: assertion SIZES: 10 100
+// WHAT: Many writers fill two stages under two locks, and one reader sees the first filled and the second not.
+// EXPECT: assertion
+// SIZES: 10 100
 #include <assert.h>
 #include <pthread.h>
 #include <stdlib.h>
