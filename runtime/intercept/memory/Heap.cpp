@@ -82,10 +82,10 @@ struct Heap {
 namespace {
 
 /// A heap gives a chunk back only while it has more empty slabs than this.
-constexpr size_t SpareSlabs = 2 * Chunk::SlabCount;
+constexpr size_t SpareSlabs = size_t{2} * Chunk::SlabCount;
 
-/// Each bin in use costs a page or two. So once there are this many heaps, a
-/// thread gets a new one only after that many allocations.
+/// Each bin in use costs a page or two. So once there are this many heaps, they
+/// keep no spare chunks, and a new one takes that many allocations.
 constexpr unsigned CheapHeaps = 16;
 constexpr unsigned AllocationsForHeap = 256;
 
@@ -132,7 +132,8 @@ RW_INLINE bool isWorthUsing(const Slab &Candidate) {
 Chunk *addEmptySlab(Heap &Home, Slab &Emptied) {
   Home.Empty.push(Emptied);
   ++Home.EmptyCount;
-  if (--Emptied.Parent->BusySlabs || Home.EmptyCount <= SpareSlabs)
+  if (--Emptied.Parent->BusySlabs ||
+      (Home.EmptyCount <= SpareSlabs && loadShared(HeapCount) <= CheapHeaps))
     return nullptr;
   for (const Slab &Each : Emptied.Parent->Slabs)
     Home.Empty.remove(Each);
