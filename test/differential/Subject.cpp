@@ -1,6 +1,6 @@
 #include "Subject.h"
 
-#include "detect/Access.h"
+#include "detect/CallAccess.h"
 #include "detect/Gates.h"
 #include "detect/Miss.h"
 #include "detect/Observer.h"
@@ -62,6 +62,8 @@ void runCall(Thread &T, const Touch &What) {
     noteAllocation(T, pcOf(What), At, What.Size);
   else if (What.Kind == AccessKind::Free)
     noteFree(T, pcOf(What), At, What.Size);
+  else if (!isAtomic(What.Kind) && What.Code % 2)
+    checkPlain(pcOf(What), &Memory[What.Offset], What.Size, What.Kind);
   else
     checkAccess(T, pcOf(What), At, What.Size, What.Kind);
 }
