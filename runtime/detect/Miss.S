@@ -29,7 +29,7 @@ __racewindow_miss:
   restore %rdx
   restore %rsi
   restore %rdi
-  cmpb $0, racewindowWipesAfterMiss(%rip)
+  cmpb $0, RacewindowWipesAfterMiss(%rip)
   jne 1f
   ret
 
@@ -55,9 +55,9 @@ racewindowWipeStack:
   .size __racewindow_miss, . - __racewindow_miss
 
   .bss
-  .globl racewindowWipesAfterMiss
-  .hidden racewindowWipesAfterMiss
-racewindowWipesAfterMiss:
+  .globl RacewindowWipesAfterMiss
+  .hidden RacewindowWipesAfterMiss
+RacewindowWipesAfterMiss:
   .byte 0
 
   .section .note.GNU-stack, "", @progbits

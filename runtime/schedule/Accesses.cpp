@@ -73,8 +73,8 @@ void offerToSwitch(Task &Self, const ObservedAccess &Access) {
       noteValue(" = ", valueAt(Access.At, Access.Size), Access.Size);
   } else if (const std::optional<StepKind> Kind = endsSlice(Self, Access.At)) {
     // The search starts again with the racing accesses as scheduling points.
-    if (IsSearching && plan().Script != ScriptMode::Replay &&
-        hasLearnedRace() && decisionCount() > session().Script.Count)
+    if (IsSearching && !plan().PrintsReport && hasLearnedRace() &&
+        decisionCount() > session().Script.Count)
       endRun(RunEnd::Abandoned);
     reachFromObserver({*Kind, 0, Access.Site});
   }

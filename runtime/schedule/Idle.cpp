@@ -102,11 +102,12 @@ bool awaitOutsideWorld(VirtualTime Deadline) {
     return true;
   if (!IsLastHope)
     return false;
-  Text Number;
-  refuse({"no thread can run, and thread ", (Number << Waiter->Id).view(), " ",
-          Waiter->Next->Action,
-          ", which may depend on something outside the program that the "
-          "scheduler does not model"});
+  Text Why;
+  Why << "no thread can run, and thread " << Waiter->Id << ' '
+      << Waiter->Next->Action
+      << ", which may depend on something outside the program that the "
+         "scheduler does not model";
+  refuse({Why.view()});
 }
 
 bool isAwaitingOutsideWorld() { return IsAwaiting; }

@@ -36,7 +36,7 @@ class Example:
 
 
 def list_examples() -> dict[str, Example]:
-    examples = {}
+    examples: dict[str, Example] = {}
     for source in [*sorted(EXAMPLES.glob("*.c*")), SUITE]:
         sizes = Example(source).header("SIZES")
         examples |= {f"{source.stem} {size}": Example(source, (size,)) for size in sizes}

@@ -13,9 +13,11 @@ static std::mutex Right;
 
 int main(int Count, char **) {
   const auto Eat = [Count](std::mutex &First, std::mutex &Second) {
-    do
+    for (;;) {
       const std::scoped_lock Both(First, Second);
-    while (Count > 1);
+      if (Count == 1)
+        return;
+    }
   };
   std::thread Other([&] { Eat(Left, Right); });
   Eat(Right, Left);

@@ -4,6 +4,7 @@
 // RUN: %explore 30 -- %t timeouts | FileCheck %s
 // RUN: %explore 30 -- %t spin_beside_a_sleeper | FileCheck %s
 // RUN: %explore 5 --strategy random -- %t busy_beside_a_sleeper | FileCheck %s
+// RUN: %explore 4 --jobs 2 --strategy pct -- %t long_run | FileCheck %s --implicit-check-not=cut
 // RUN: %explore 10 -- %t poll_the_clock | FileCheck %s
 // RUN: %explore 10 -- %t alarm_ends_a_pause | FileCheck %s
 // CHECK: explore: {{no failure in|verified, all}}
@@ -93,6 +94,13 @@ static void keep_busy(long me) {
 
 SCENARIO(spin_beside_a_sleeper) { TOGETHER(spin, stop_after_a_day); }
 SCENARIO(busy_beside_a_sleeper) { TOGETHER(keep_busy, stop_after_a_second); }
+
+static void work_long(long me) {
+  for (int i = 0; i < 20000; i++)
+    work++;
+}
+
+SCENARIO(long_run) { COPIES(2, work_long); }
 
 static void watch_the_clock(long me) {
   for (const time_t end = time(NULL) + 2; time(NULL) < end;)

@@ -5,14 +5,14 @@
 #include <unwind.h>
 
 extern "C" {
-[[gnu::visibility("hidden")]] extern const char __ehdr_start[], etext[];
+[[gnu::visibility("hidden")]] extern const char __ehdr_start[], __etext[];
 [[gnu::visibility("hidden")]] void racewindowWipeAndReturn();
-[[gnu::visibility("hidden")]] extern bool racewindowWipesAfterMiss;
+[[gnu::visibility("hidden")]] extern bool RacewindowWipesAfterMiss;
 [[gnu::visibility("default")]] void __racewindow_miss();
 
 /// Where the stub returns to.
 [[gnu::visibility(
-    "hidden")]] RW_THREAD_LOCAL racewindow::Pc racewindowTrueReturn;
+    "hidden")]] RW_THREAD_LOCAL racewindow::Pc RacewindowTrueReturn;
 }
 
 namespace racewindow {
@@ -86,7 +86,7 @@ _Unwind_Reason_Code visitFrame(_Unwind_Context *Frame, void *Erased) {
   Position &Found = *static_cast<Position *>(Erased);
   const Pc At = _Unwind_GetIP(Frame);
   if (At != stubAddress() &&
-      AddressRange{addressOf(__ehdr_start), addressOf(etext)}.contains(At)) {
+      AddressRange{addressOf(__ehdr_start), addressOf(__etext)}.contains(At)) {
     Found.IsMiss = _Unwind_GetRegionStart(Frame) ==
                    reinterpret_cast<Pc>(__racewindow_miss);
     return _URC_NO_REASON;
@@ -105,14 +105,14 @@ void markLogPosition() {
 }
 
 void startCapturingPositions() {
-  racewindowWipesAfterMiss = true;
+  RacewindowWipesAfterMiss = true;
   ProgramVectors = &Vectors;
   asm("mov %%fs:0x28, %0" : "=r"(StackCanary));
   SystemIds = {UINT32_MAX, UINT32_MAX};
 }
 
 void stopCapturingPositions() {
-  racewindowWipesAfterMiss = false;
+  RacewindowWipesAfterMiss = false;
   ProgramVectors = nullptr;
 }
 
@@ -132,7 +132,7 @@ void capturePosition(Task &Self) {
   Position Found;
   _Unwind_Backtrace(visitFrame, &Found);
   if (Found.Return == stubAddress()) {
-    Found.Return = *Found.ReturnSlot = racewindowTrueReturn;
+    Found.Return = *Found.ReturnSlot = RacewindowTrueReturn;
     Found.CallSoFar = Known.CallSoFar;
   }
   if (Found.IsMiss) {
@@ -157,7 +157,7 @@ void resumeFromPosition(Task &Self, const Step &Taken, bool IsReady) {
   Position &Known = positionOf(Self);
   Known.CallSoFar = mixHash(mixHash(Known.CallSoFar, Taken.Object), IsReady);
   if (Known.ReturnSlot && !Known.IsMiss && !Taken.IsIrregular) {
-    racewindowTrueReturn = Known.Return;
+    RacewindowTrueReturn = Known.Return;
     *Known.ReturnSlot = stubAddress();
   }
   Known.ReturnSlot = nullptr;

@@ -10,7 +10,7 @@
   .cfi_undefined %rip
   nop
 racewindowWipeAndReturn:
-  mov racewindowTrueReturn@gottpoff(%rip), %r11
+  mov RacewindowTrueReturn@gottpoff(%rip), %r11
   push %fs:(%r11)
   .irp number, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
   pxor %xmm\number, %xmm\number

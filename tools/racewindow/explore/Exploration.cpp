@@ -72,8 +72,10 @@ private:
     Current = makeSearch(Known);
   }
 
+  // Until one schedule has ended, each run tells the next how much room to
+  // take.
   Error fill(Runner &Pool) {
-    while (Pool.hasRoom() &&
+    while (Pool.hasRoom() && (Result.Schedules || !Pool.busyCount()) &&
            Result.Schedules + Pool.busyCount() < Bounds.Schedules) {
       std::optional<Trial> Next = Current->next();
       if (!Next)

@@ -159,6 +159,9 @@ Limits limitsFrom(const Flags &Given, Clock::time_point Start, size_t Index,
     Bounds.Deadline = Start + std::chrono::duration_cast<Clock::duration>(
                                   std::chrono::duration<double>(Given.Time));
     Bounds.FairShare = Now + ((Bounds.Deadline - Now) / (TestCount - Index));
+    // The default is no reason to leave a test without a single schedule.
+    if (!Given.Time.getNumOccurrences())
+      Bounds.Deadline = Now + std::chrono::minutes(1);
   }
   return Bounds;
 }

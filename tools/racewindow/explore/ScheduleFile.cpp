@@ -69,7 +69,7 @@ std::string printBody(const ScheduleFile &Schedule) {
     if (Key != "cycle-start" || Schedule.Found.CycleStart != NoStep)
       Out << Key << ' ' << static_cast<uint64_t>(Value) << '\n';
   });
-  std::vector<std::string> Points;
+  SmallVector<std::string> Points;
   for (const SiteId Site : Schedule.Found.Points)
     Points.push_back(utohexstr(Site, /*LowerCase=*/true));
   printWrapped(Out, "points", Points);

@@ -104,7 +104,7 @@ Error Worker::spawn() {
     Words.insert(Words.begin(),
                  {"gdb", "-q", "-ex", "handle all nostop noprint pass", "-ex",
                   "run", "--args"});
-  std::vector<char *> Pointers;
+  SmallVector<char *> Pointers;
   for (std::string &Word : Words)
     Pointers.push_back(Word.data());
   Pointers.push_back(nullptr);

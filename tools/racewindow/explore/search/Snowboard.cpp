@@ -134,7 +134,7 @@ private:
 
   void planRound() {
     ++Rounds;
-    std::vector<const Cluster *> Order;
+    SmallVector<const Cluster *> Order;
     for (const auto &[Sites, Each] : Clusters)
       Order.push_back(&Each);
     sort(Order, [](const Cluster *A, const Cluster *B) {
