@@ -1,6 +1,7 @@
 #include "emit/Carrying.h"
 
 #include "llvm/IR/CFG.h"
+#include "llvm/Support/BranchProbability.h"
 
 using namespace llvm;
 

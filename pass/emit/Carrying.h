@@ -3,6 +3,7 @@
 #define RACEWINDOW_PASS_EMIT_CARRYING_H
 
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/Analysis/BlockFrequencyInfo.h"
 
 namespace racewindow {

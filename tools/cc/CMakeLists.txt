@@ -1,7 +1,6 @@
 add_executable(racewindow-cc CommandLine.cpp Main.cpp)
 target_compile_definitions(racewindow-cc PRIVATE
   RACEWINDOW_CLANG="${LLVM_TOOLS_BINARY_DIR}/clang")
-set_target_properties(racewindow-cc PROPERTIES UNITY_BUILD ON)
 target_link_libraries(racewindow-cc PRIVATE racewindow-llvm-support)
 
 # The name that it is called by selects clang or clang++.
