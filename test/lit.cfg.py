@@ -24,7 +24,7 @@ tests = Path(__file__).resolve().parent
 config.name = "RaceWindow"
 config.test_format = lit.formats.ShTest(execute_external=False)
 config.suffixes = [".c", ".cpp", ".ll", ".test"]
-config.excludes = ["Inputs", "benchmark", "fuzz", "include", "unit"]
+config.excludes = ["Inputs", "benchmark", "differential", "fuzz", "include", "unit"]
 config.test_source_root = str(tests)
 config.test_exec_root = str(build / "test")
 

@@ -12,7 +12,7 @@
 
 namespace racewindow {
 struct SystemThread;
-}
+} // namespace racewindow
 
 namespace racewindow::scheduled {
 
