@@ -53,7 +53,7 @@ void awaitEvents(Call &C, int Set, const epoll_event *Events) {
 
 } // namespace
 
-using scheduled::multiplexes;
+using scheduled::multiplexes; // NOLINT(misc-unused-using-decls): see below.
 using enum scheduled::Multiplexer;
 using enum scheduled::Timeout;
 RW_MODEL(poll, all<multiplexes<Poll, Milliseconds>, pollSet>)
