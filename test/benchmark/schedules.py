@@ -78,10 +78,12 @@ def measure_speed(example: Example, program: Path, args: argparse.Namespace) -> 
 
 
 def median_to_bug(example: Example, program: Path, strategy: str, args: argparse.Namespace) -> str:
-    missed = args.limit + 1
+    # Ten times the threads take ten times as long.
+    limit = args.limit * 10 // int(example.arguments[0]) if example.arguments else args.limit
+    missed = limit + 1
     counts: list[int] = []
     for seed in range(1, args.runs + 1):
-        options = f"--strategy {strategy} --seed {seed} --schedules {args.limit}"
+        options = f"--strategy {strategy} --seed {seed} --schedules {limit}"
         output = explore(example, program, args.build, options)
         found = re.search(r"failed at schedule (\d+)", output)
         counts.append(int(found[1]) if found else missed)

@@ -13,7 +13,8 @@ class Portfolio final : public Search {
 public:
   explicit Portfolio(std::vector<Share> Shares) {
     for (Share &Each : Shares)
-      Accounts.push_back({std::move(Each), Accounts.size()});
+      Accounts.push_back({std::move(Each), Accounts.size(),
+                          static_cast<double>(Accounts.size())});
   }
 
   std::optional<Trial> next() override {

@@ -18,6 +18,9 @@ static SearchPointer makeProof(const Profile &Known) {
 
 static SearchPointer makeAuto(const Profile &Known) {
   const auto Brief = [](uint64_t Runs) { return Runs < 200 ? 1 : 0.25; };
+  // The first unseen reads-from pairs are the likeliest bugs of all, so their
+  // runs come next to free.
+  const auto Eager = [](uint64_t Runs) { return Runs < 4 ? 1e9 : 3; };
   // A proof gets most of the work for as long as it looks within reach.
   const auto WhileSmall = [&Known](uint64_t Runs) {
     if (Known.isLarge())
@@ -26,7 +29,7 @@ static SearchPointer makeAuto(const Profile &Known) {
   };
   std::vector<Share> Shares;
   Shares.push_back({makeIcb(Known), Brief});
-  Shares.push_back({makeReadsFrom(Known), steady(3)});
+  Shares.push_back({makeReadsFrom(Known), Eager});
   Shares.push_back({makeSurw(Known), steady(1)});
   Shares.push_back({makePct(Known), steady(1.5)});
   Shares.push_back({makeInversionChaser(Known), Brief});
