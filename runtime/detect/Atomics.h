@@ -88,7 +88,7 @@ RW_INLINE void writeTo(Thread &T, SyncEntry Entry, const AtomicOperation &Op) {
   } else if (!T.IgnoredSync) {
     if (Starts)
       Clock.clear();
-    Clock.add(T.Fenced);
+    Clock.releaseFence(T);
   }
 }
 
@@ -154,6 +154,7 @@ inline void fence(Thread &T, Order Is) {
   }
   if (releases(Is)) {
     T.Fenced.assign(T.Clock);
+    T.FencedAt = T.Now;
     tick(T);
   }
 }

@@ -33,6 +33,16 @@ void SyncClock::releaseAlone(Thread &T) {
   tick(T);
 }
 
+void SyncClock::releaseFence(const Thread &T) {
+  if (T.Fenced.empty() || !T.Fenced.covers(Last)) {
+    add(T.Fenced);
+    return;
+  }
+  Clock.assign(T.Fenced);
+  Last.storeShared(T.FencedAt);
+  storeShared(Unchanged, T.FencedAt.time());
+}
+
 void SyncClock::add(const VectorClock &Other) {
   if (Last.time() && Last != NeverCovered)
     Clock.set(Last.slot(), Last.time());

@@ -20,6 +20,9 @@ public:
   /// Like release, but drops what was here.
   void releaseAlone(Thread &T);
 
+  /// Adds all that \p T had done at its last release fence, if any.
+  void releaseFence(const Thread &T);
+
   void clear();
 
   /// For a new clock; see Vector::adopt.

@@ -23,6 +23,7 @@ struct Thread {
   /// released.
   VectorClock Observed;
   VectorClock Fenced;
+  Epoch FencedAt;
 
   LockSetId Locks = EmptyChain;
 

@@ -1,5 +1,6 @@
 #include "intercept/memory/Blocks.h"
 
+#include "detect/Heat.h"
 #include "detect/Stack.h"
 #include "intercept/Call.h"
 #include "intercept/memory/Heap.h"
@@ -15,6 +16,8 @@
 namespace racewindow {
 
 RW_DECLARE_REAL(void *, malloc, size_t);
+RW_DECLARE_REAL(void *, calloc, size_t, size_t);
+RW_DECLARE_REAL(void *, memset, void *, int, size_t);
 RW_DECLARE_REAL(void *, memalign, size_t, size_t);
 RW_DECLARE_REAL(void *, realloc, void *, size_t);
 RW_DECLARE_REAL(void, free, void *);
@@ -88,6 +91,24 @@ RW_INLINE bool isLive(const Slab &In, BlockIndex Index, Address At) {
   abort();
 }
 
+/// The first few blocks that a stack allocates tend to be long-lived and hot,
+/// like a context for each worker. On pages of their own they share no gate.
+[[gnu::noinline]] void *allocateOnOwnPages(Pc Caller, size_t Size) {
+  constexpr size_t Largest = 65536;
+  constexpr unsigned Few = 8;
+  static uint8_t Counts[256];
+  if (Size <= MaxSmallSize || Size > Largest || isPassingThrough())
+    return nullptr;
+  {
+    const RuntimeScope Scope;
+    uint8_t &Count = Counts[scatter(currentStack(Caller)) >> 56];
+    if (!mayTurnHot() || loadShared(Count) >= Few)
+      return nullptr;
+    storeShared(Count, loadShared(Count) + 1);
+  }
+  return RW_REAL(memalign)(abi::PageSize, roundUp(Size, abi::PageSize));
+}
+
 /// Ends a live block and starts another in its place, if that is just right.
 bool resizeInPlace(Pc Caller, Slab &In, BlockIndex Index, size_t Size) {
   if (isPassingThrough() || isScheduled() || !fitsExactly(In, Size))
@@ -135,7 +156,17 @@ void *allocateSmallBlock(Pc Caller, size_t Size, size_t Alignment) {
 [[gnu::flatten]] void *allocateBlock(Pc Caller, size_t Size) {
   if (void *Small = allocateSmallBlock(Caller, Size, BasicAlignment)) [[likely]]
     return Small;
-  return beginBlock(Caller, RW_REAL(malloc)(Size), Size);
+  void *Block = allocateOnOwnPages(Caller, Size);
+  return beginBlock(Caller, Block ? Block : RW_REAL(malloc)(Size), Size);
+}
+
+void *allocateZeroedBlock(Pc Caller, size_t Size) {
+  if (void *Small = allocateSmallBlock(Caller, Size, BasicAlignment))
+    return RW_REAL(memset)(Small, 0, Size);
+  void *Block = allocateOnOwnPages(Caller, Size);
+  return beginBlock(
+      Caller,
+      Block ? RW_REAL(memset)(Block, 0, Size) : RW_REAL(calloc)(1, Size), Size);
 }
 
 void *allocateAlignedBlock(Pc Caller, size_t Size, size_t Alignment) {

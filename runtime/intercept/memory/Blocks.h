@@ -18,8 +18,9 @@ void *allocateSmallBlock(Pc Caller, size_t Size, size_t Alignment);
 /// be null, and returns it.
 void *beginBlock(Pc Caller, void *Block, size_t Size);
 
-// These do all that malloc, memalign, realloc and free do.
+// These do all that malloc, calloc, memalign, realloc and free do.
 void *allocateBlock(Pc Caller, size_t Size);
+void *allocateZeroedBlock(Pc Caller, size_t Size);
 void *allocateAlignedBlock(Pc Caller, size_t Size, size_t Alignment);
 void *reallocateBlock(Pc Caller, void *Old, size_t Size);
 void freeBlock(Pc Caller, void *Block);

@@ -10,8 +10,6 @@ RW_DEFINE_SYMBOL(void *, malloc, size_t Size) {
 
 RW_DEFINE_SYMBOL(void, free, void *Block) { freeBlock(RW_CALLER_PC(), Block); }
 
-RW_DECLARE_REAL(void *, memset, void *, int, size_t);
-
 namespace {
 
 /// On overflow, a size that no allocator grants.
@@ -39,11 +37,8 @@ void reallocatesBare(Call &C, void *Old, size_t Size) {
 
 } // namespace
 
-RW_INTERCEPTOR(void *, calloc, size_t Count, size_t Size) {
-  const size_t Total = arraySize(Count, Size);
-  if (void *Small = allocateSmallBlock(RW_CALLER_PC(), Total, BasicAlignment))
-    return RW_REAL(memset)(Small, 0, Total);
-  return beginBlock(RW_CALLER_PC(), RW_REAL(calloc)(1, Total), Total);
+RW_DEFINE_SYMBOL(void *, calloc, size_t Count, size_t Size) {
+  return allocateZeroedBlock(RW_CALLER_PC(), arraySize(Count, Size));
 }
 
 RW_DEFINE_SYMBOL(void *, realloc, void *Old, size_t Size) {
