@@ -88,6 +88,8 @@ void checkPiece(Thread &T, const CheckedAccess &Access, Address At,
   Record New;
   {
     const LockedPage P(At);
+    if (startsOver(Size, Kind))
+      startOver(P);
     if (IsLogged && passesAsHolder(T, P, Bytes, Kind))
       return;
     New = Record::access(T.Now, Kind, currentStack(Access.Site), T.Locks,
@@ -108,13 +110,9 @@ void checkPiece(Thread &T, const CheckedAccess &Access, Address At,
     reportRaces(T, New, Access.Info);
 }
 
-void takeSample(Address At, size_t Size, AccessKind Kind) {
+void takeSample(Address At, AccessKind Kind) {
   const RuntimeScope Scope;
-  const LockedPage P(At);
-  if (Size == PageSize && Kind == AccessKind::Write)
-    claimPage(Scope.thread(), P);
-  else
-    sampleSharedPage(Scope.thread(), P, Kind);
+  sampleSharedPage(Scope.thread(), LockedPage(At), Kind);
 }
 
 Warmth warmthOfCall(Pc Caller) {

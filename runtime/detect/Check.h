@@ -3,9 +3,9 @@
 #ifndef RACEWINDOW_DETECT_CHECK_H
 #define RACEWINDOW_DETECT_CHECK_H
 
-#include "detect/Gates.h"
 #include "detect/Granule.h"
 #include "detect/Heat.h"
+#include "detect/Warming.h"
 
 namespace racewindow {
 
@@ -31,7 +31,7 @@ RW_INLINE bool isSampled(const FastState &State) {
 }
 
 /// Lets a shared page go back to gates if its use has changed.
-[[gnu::cold]] void takeSample(Address At, size_t Size, AccessKind Kind);
+[[gnu::cold]] void takeSample(Address At, AccessKind Kind);
 
 /// Whether a gate or the granules let a logged access within one page through.
 RW_INLINE bool passesFilters(FastState &State, Address At, size_t Size,
@@ -39,10 +39,11 @@ RW_INLINE bool passesFilters(FastState &State, Address At, size_t Size,
   if (touchGate(State, At, isWrite(Kind)) == openKey(At)) [[likely]]
     return true;
   Granule *Granules = granulesBehind(State, At);
-  if (!Granules || !admitRange(*ThisHost.Current, Granules, At, Size, Kind))
+  if (!Granules || startsOver(Size, Kind) ||
+      !admitRange(*ThisHost.Current, Granules, At, Size, Kind))
     return false;
-  if (isSampled(State) || Size == PageSize) [[unlikely]]
-    takeSample(At, Size, Kind);
+  if (isSampled(State)) [[unlikely]]
+    takeSample(At, Kind);
   return true;
 }
 

@@ -58,7 +58,7 @@ void checkMember(Thread &T, Address Lowest, const SiteAccess &Member,
     }
   }
   if (isSampled(*__racewindow_state)) [[unlikely]]
-    takeSample(At, 1, Writes ? AccessKind::Write : AccessKind::Read);
+    takeSample(At, Writes ? AccessKind::Write : AccessKind::Read);
 }
 
 } // namespace

@@ -93,11 +93,10 @@ void sampleSharedPage(const Thread &T, const LockedPage &P, AccessKind Kind) {
   P->LastWasWrite = false;
 }
 
-void claimPage(const Thread &T, const LockedPage &P) {
-  if (!P.isShared() || !openGate(T, P, AccessKind::Write))
-    return;
-  P->Penalty = std::min<unsigned>(P->Penalty, SharedPenalty - 2);
-  P->Heat = 0;
+void startOver(const LockedPage &P) {
+  if (P.isShared())
+    evictHolders(P);
+  P->Penalty = 0;
 }
 
 } // namespace racewindow

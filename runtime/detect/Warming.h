@@ -10,6 +10,13 @@ namespace racewindow {
 /// used.
 void takeOver(const Thread &T, const LockedPage &P, AccessKind Kind);
 
+/// A write of a whole page starts a new use of it, for which gates get a fresh
+/// chance.
+constexpr bool startsOver(size_t Size, AccessKind Kind) {
+  return Size == PageSize && Kind == AccessKind::Write;
+}
+void startOver(const LockedPage &P);
+
 /// The rest are called with an access as the last thing in the log of \p T.
 ///
 /// warmPage counts an exact check on a page without granules. It opens a gate
@@ -22,10 +29,6 @@ bool joinReaders(const Thread &T, const LockedPage &P);
 
 /// Counts a sample of the accesses to a shared page towards a gate.
 void sampleSharedPage(const Thread &T, const LockedPage &P, AccessKind Kind);
-
-/// A write of a whole shared page starts a new use of it, which gets a gate and
-/// a fresh chance to keep it.
-void claimPage(const Thread &T, const LockedPage &P);
 
 } // namespace racewindow
 
