@@ -67,7 +67,7 @@ bool checkOnSharedPage(Thread &T, const LockedPage &P, Extent Bytes,
   const AccessKind Kind = New.kind();
   const bool HasFailed = suspendGranules(T, P, Bytes, Kind);
   const bool IsRepeat = compareAndRecord(T, P, Bytes, New);
-  if (Kind != AccessKind::Free)
+  if (Kind != AccessKind::Free && T.Home->Races.empty())
     resumeGranules(T, P, Bytes, Kind, HasFailed);
   return IsRepeat;
 }

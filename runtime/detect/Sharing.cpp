@@ -92,6 +92,20 @@ bool areSummariesShort(const LockedPage &P) {
   return Words <= ShortWords;
 }
 
+/// The words of a holder's log that a recall may have to search.
+uint64_t backlogOf(const Holder &Each) {
+  return loadShared(slotAt(Each.Slot).Log->Position) - Each.Since;
+}
+
+/// Whether each granule that fails costs \p T a long search.
+bool isRecallCostly(const Thread &T, const LockedPage &P) {
+  constexpr uint64_t FewWords = 256;
+  return std::ranges::any_of(P->Holders, [&](const Holder &Each) {
+    return !T.Clock.covers({Each.Slot, lastUses(Each, P.base()).Write}) &&
+           backlogOf(Each) > FewWords;
+  });
+}
+
 /// Paints the page's granules anew from all that the logs still hold.
 void settle(const Thread &T, const LockedPage &P) {
   // An allocation without the lock must start over, or it would leave records
@@ -101,8 +115,14 @@ void settle(const Thread &T, const LockedPage &P) {
   forEachPart(P, WholePage, [](Granule &Part, Extent) {
     Part.Written.storeShared(NeverCovered);
   });
+  // A holder's newest entry may be for an access whose time is not yet noted.
+  Vector<uint64_t> Ends;
+  for (const Holder &Each : P->Holders)
+    Ends.push(Each.Since + backlogOf(Each));
   summarizeHolders(T, P, WholePage, AccessKind::Write);
   recallAll(P);
+  for (size_t I = 0; I < Ends.size(); ++I)
+    P->Holders[I].Since = std::max(P->Holders[I].Since + 1, Ends[I]) - 1;
   noteRecords(P);
   forEachPart(P, WholePage, [&](Granule &Part, Extent Own) {
     Digest(T, P, Own).paint(Part);
@@ -179,7 +199,9 @@ bool suspendGranules(const Thread &T, const LockedPage &P, Extent Bytes,
   const bool IsUse = Kind != AccessKind::Allocate && Kind != AccessKind::Free;
   std::optional<Extent> Run;
   const auto Suspend = [&](Granule &Part, Extent Own) {
-    if (Part.isSuspended())
+    // One part may fail for good, after a race, while its neighbours pass.
+    if (Part.isSuspended() || (IsUse && Own.size() < GranuleSize &&
+                               Part.admitWhole(T, Kind, AllQuarters)))
       return;
     Part.Written.storeShared(NeverCovered);
     if (Run && Run->End != Own.Begin)
@@ -209,9 +231,11 @@ void resumeGranules(const Thread &T, const LockedPage &P, Extent Bytes,
                     AccessKind Kind, bool HasFailed) {
   CoinTosses &Coins = T.Home->Coins;
   bool IsImprecise = false;
+  bool IsSplit = false;
   forEachPart(P, Bytes, [&](Granule &Part, Extent Own) {
     if (!Part.isSuspended())
       return;
+    IsSplit |= Own.size() < GranuleSize;
     const Digest Sum(T, P, Own);
     if (!Sum.coversWrites() || (isPlainWrite(Kind) && !Sum.coversUses()))
       return;
@@ -223,7 +247,10 @@ void resumeGranules(const Thread &T, const LockedPage &P, Extent Bytes,
       Sum.paint(Part);
   });
   constexpr unsigned MostSettlings = 15;
-  if (IsImprecise && Coins.allHeads(7 + P->Settlings)) {
+  // Threads that share one granule falsely are likely to share the next.
+  if (HasFailed && IsSplit && isRecallCostly(T, P)
+          ? Coins.allHeads(2 + P->Settlings)
+          : IsImprecise && Coins.allHeads(7 + P->Settlings)) {
     P->Settlings += P->Settlings < MostSettlings;
     settle(T, P);
   }

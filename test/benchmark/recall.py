@@ -24,8 +24,9 @@ from harness.variants import BENCHMARKS, Build, Variant, digest_sources, find_va
 # Fewer than the threads that either detector tells apart once they have ended.
 PLANTS = 192
 
-# Unvectorized, its usual run has billions of accesses, which exact=1 checks one by one.
-SHORTER_RUNS = {"stencil": "./workload 4 768 80"}
+# Their usual runs would take minutes: the stencil is not vectorized here, and an
+# atomic variable is checked exactly once it has raced.
+SHORTER_RUNS = {"stencil": "./workload 4 768 80", "mpmc-queue": "./workload 4 150000"}
 
 # The callbacks must be in place before RaceWindow's pass runs.
 CALL_AT_STORES = (

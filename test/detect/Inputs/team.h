@@ -2,6 +2,7 @@
 #ifndef RACEWINDOW_TEST_TEAM_H
 #define RACEWINDOW_TEST_TEAM_H
 
+// NOLINTBEGIN(modernize-use-nullptr, modernize-loop-convert): it is C.
 #include "../../sync/Inputs/scenario.h"
 
 #include <stdint.h>
@@ -42,5 +43,7 @@ static int IsRacy;
 #define TWINS(Name, Work)                                                      \
   QUIET(Name) { runTeam(Work); }                                               \
   SCENARIO(Name##Racy) { IsRacy = 1, runTeam(Work); }
+
+// NOLINTEND(modernize-use-nullptr, modernize-loop-convert)
 
 #endif
