@@ -1,11 +1,11 @@
 // Writers add keys in batches while readers look up and scan. A key always has
 // the same value, so readers can check whatever they find and the final
 // contents are deterministic.
-#include <helpers/memenv/memenv.h>
 #include <leveldb/cache.h>
 #include <leveldb/db.h>
 #include <leveldb/env.h>
 #include <leveldb/filter_policy.h>
+#include <leveldb/helpers/memenv.h>
 #include <leveldb/write_batch.h>
 
 #include <memory>
