@@ -35,3 +35,21 @@ CASE("deep-recursion", recurse, 200) {
     descend(Array, Depth);
   return Size * Depth;
 }
+
+enum { Channels = 3 };
+static short Pixels[300000];
+
+/// Updates every third element, between those of the other threads.
+static long updateChannel(long Size) {
+  static long Started;
+  for (long I = __atomic_fetch_add(&Started, 1, __ATOMIC_RELAXED); I < Size;
+       I += Channels)
+    Pixels[I] += (short)(I & 127);
+  ESCAPE(Pixels);
+  return Size / Channels;
+}
+
+CASE("interleaved-strides", interleave, 300000) {
+  REQUIRE(Size <= (long)(sizeof Pixels / sizeof *Pixels));
+  return inThreads(Channels, updateChannel, Size);
+}

@@ -70,3 +70,19 @@ static long hammer(long Size) {
 CASE("race-million-at-once", atOnce, 500000) {
   return inThreads(2, hammer, Size);
 }
+
+static long Counter;
+
+static long countAndPeek(long Size) {
+  for (long I = 0; I < Size; ++I) {
+    __atomic_fetch_add(&Counter, 1, __ATOMIC_RELAXED);
+    if (I == Size / 10)
+      (void)*(volatile long *)&Counter;
+  }
+  return Size;
+}
+
+// A plain read stays unordered with all the atomic updates that follow.
+CASE("race-on-hot-atomic", hotAtomic, 500000) {
+  return inThreads(2, countAndPeek, Size);
+}
