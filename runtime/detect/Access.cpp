@@ -30,6 +30,16 @@ RW_INLINE void checkGranules(Pc Caller, Address At, size_t Size,
 
 [[gnu::noinline]] void enterAndCheck(Pc Caller, Address At, size_t Size,
                                      AccessKind Kind, Origin From) {
+  // A hot range of many pages needs no scope as far as their gates are open.
+  FastState &State = *__racewindow_state;
+  if (isHotCall(Caller) && At >= PageSize) {
+    while (Size && touchGate(State, At, isWrite(Kind)) == openKey(At)) {
+      const size_t Piece = std::min(Size, PageSize - (At % PageSize));
+      appendAccess(State, Caller, At, Piece, Kind);
+      At += Piece;
+      Size -= Piece;
+    }
+  }
   if (!Size)
     return;
   const RuntimeScope Scope;

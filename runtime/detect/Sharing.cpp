@@ -230,12 +230,18 @@ bool suspendGranules(const Thread &T, const LockedPage &P, Extent Bytes,
 void resumeGranules(const Thread &T, const LockedPage &P, Extent Bytes,
                     AccessKind Kind, bool HasFailed) {
   CoinTosses &Coins = T.Home->Coins;
+  const bool IsCleanWrite = Kind == AccessKind::Write && T.Home->Races.empty();
   bool IsImprecise = false;
   bool IsSplit = false;
   forEachPart(P, Bytes, [&](Granule &Part, Extent Own) {
     if (!Part.isSuspended())
       return;
     IsSplit |= Own.size() < GranuleSize;
+    if (IsCleanWrite && Bytes.Begin <= Own.Begin && Own.End <= Bytes.End) {
+      Part.Used.storeShared({});
+      Part.Written.storeShared(T.Now);
+      return;
+    }
     const Digest Sum(T, P, Own);
     if (!Sum.coversWrites() || (isPlainWrite(Kind) && !Sum.coversUses()))
       return;
