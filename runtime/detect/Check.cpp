@@ -21,7 +21,7 @@ uint64_t stampOf(const Thread &T) {
 
 bool fitsRecent(Extent Bytes, AccessKind Kind) {
   return Bytes.firstBlock() == Bytes.lastBlock() &&
-         (Kind == AccessKind::Read || Kind == AccessKind::Write);
+         Kind <= AccessKind::AtomicWrite;
 }
 
 /// A thread that has released nothing since it recorded an access adds nothing
@@ -31,7 +31,7 @@ bool isRecent(const Thread &T, Address At, Extent Bytes, AccessKind Kind) {
   if (Recent.Block != At / BlockSize || Recent.Stamp != stampOf(T) ||
       !fitsRecent(Bytes, Kind))
     return false;
-  const Mask Known = isWrite(Kind) ? Recent.Written : Recent.Read;
+  const Mask Known = Recent.Bytes[static_cast<unsigned>(Kind)];
   return !(Bytes.bytesIn(Bytes.firstBlock()) & ~Known);
 }
 
@@ -40,8 +40,8 @@ void noteRecent(const Thread &T, Address At, Extent Bytes, AccessKind Kind) {
     return;
   RecentAccess &Recent = recentAt(T, At);
   if (Recent.Block != At / BlockSize || Recent.Stamp != stampOf(T))
-    Recent = {At / BlockSize, stampOf(T), 0, 0};
-  (isWrite(Kind) ? Recent.Written : Recent.Read) |=
+    Recent = {At / BlockSize, stampOf(T), {}};
+  Recent.Bytes[static_cast<unsigned>(Kind)] |=
       Bytes.bytesIn(Bytes.firstBlock());
 }
 

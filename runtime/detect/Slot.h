@@ -26,8 +26,7 @@ struct ClosedState {
 struct RecentAccess {
   Address Block;
   uint64_t Stamp; ///< The thread's time plus its slot's Erasures.
-  Mask Read;
-  Mask Written;
+  Mask Bytes[4];  ///< By kind, up to AtomicWrite.
 };
 
 /// A race that was found under a page's lock and is reported after it.
