@@ -85,9 +85,11 @@ Failure simplify(Runner &Pool, const Failure &Found, const Settings &Chosen,
   // Fewer preemptions may take quite another order, which in a small program a
   // short search finds. A trial's tag is its bound.
   constexpr size_t SmallLength = 100;
+  // ICB has done that already, unless fairness forced switches on a long run.
+  const bool IsFewest =
+      Chosen.Strategy == "icb" && Found.Script.size() < Plan::LeastPatience;
   unsigned RunsLeft =
-      Simple.Script.size() <= SmallLength && Chosen.Strategy != "icb" ? 2500
-                                                                      : 0;
+      Simple.Script.size() <= SmallLength && !IsFewest ? 2500 : 0;
   const std::optional<Failure> Fewer =
       findAgain(Pool, Simple, *makeIcb(Known), MayFork, [&](const Trial &Next) {
         return Simple.Preemptions > 1 && Next.Tag < Simple.Preemptions &&
