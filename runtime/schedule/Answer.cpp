@@ -58,8 +58,9 @@ Option pick(std::span<const Option> Options, Choice Default) {
 void record(std::span<const Option> Options, const Option &Taken) {
   SharedChannel &Shared = session();
   TraceEntry New{Taken, 0, 0};
-  const bool IsPastScript = Decisions >= Script.size();
-  if (plan().ListsOptions && IsPastScript) {
+  const bool IsListed =
+      Decisions >= std::min<size_t>(Script.size(), plan().FirstListed);
+  if (plan().ListsOptions && IsListed) {
     for (const Option &Each : Options) {
       const bool IsLost = !Shared.Options.push(Each);
       Shared.Outcome.IsPruned |=
@@ -68,7 +69,7 @@ void record(std::span<const Option> Options, const Option &Taken) {
     New.OptionsEnd = Shared.Options.Count;
   }
   if (plan().HashesStates)
-    New.State = stateAt(Taken.Is, IsPastScript);
+    New.State = stateAt(Taken.Is, IsListed);
   Shared.Outcome.ReadsClock = hasReadClock();
   Shared.Trace.push(New);
 }

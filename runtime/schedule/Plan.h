@@ -62,6 +62,9 @@ struct Plan {
   bool HashesOrder = false;
   bool FreezesClock = false;
 
+  /// Options and states are wanted from this step on, even within the script.
+  uint32_t FirstListed = NoStep;
+
   /// An exit status to report as a failure, or 0.
   uint8_t FailingStatus = 0;
 

@@ -53,18 +53,19 @@ private:
         LastNew = Index;
     Pending.emplace();
     Pending->Script = Ended.choices();
-    Pending->Script.resize(LastNew);
+    Pending->Script.resize(std::min(Pending->Script.size(), LastNew + Length));
     Pending->Points = Ended.Asked.Points;
     Plan &Planned = Pending->Planned;
     Planned.HashesStates = Planned.ListsOptions = Planned.FreezesClock = true;
+    Planned.FirstListed = LastNew;
     Planned.StepLimit = std::min<size_t>(LastNew + Length, MaxSteps);
   }
 
   void examine(const Run &Ended) {
+    const size_t First = Ended.Asked.Planned.FirstListed;
     StateGraph Graph;
     StateId From = UnknownState;
-    for (size_t Index = Ended.Asked.Script.size(); Index < Ended.Trace.size();
-         ++Index) {
+    for (size_t Index = First; Index < Ended.Trace.size(); ++Index) {
       const StateId At = Graph.intern(Ended, Index).first;
       if (From != UnknownState)
         Graph.link(From, Ended.Trace[Index - 1].Taken.Is, At);
@@ -72,7 +73,7 @@ private:
     }
     const auto Any = [](StateId, const Edge &) { return true; };
     Pending = findLivelock(Graph, Graph.cycles(Graph.allStates(), Any),
-                           Ended.Asked.Script);
+                           ArrayRef(Ended.Asked.Script).take_front(First));
     if (Pending)
       Pending->Points = Ended.Asked.Points;
   }

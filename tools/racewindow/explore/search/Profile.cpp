@@ -9,7 +9,7 @@ namespace racewindow::tool {
 // A thread that waits by spinning repeats states too, but not for long.
 static bool repeatsItself(const Run &Ended) {
   constexpr size_t Window = 1000;
-  if (Ended.Trace.size() < Ended.Asked.Script.size() + (2 * Window))
+  if (Ended.Trace.size() < Ended.Asked.Planned.FirstListed + (2 * Window))
     return false;
   std::set<uint64_t> States;
   for (const TraceEntry &Each : Ended.Trace.take_back(Window))
