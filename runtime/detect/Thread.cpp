@@ -36,9 +36,10 @@ size_t gateBytes() { return Tuned.Gates * sizeof(abi::Gate); }
 
 /// Many busy threads would otherwise fill memory with their logs.
 size_t logWordsOf(SlotId Id) {
-  constexpr SlotId LongLogs = 9;
-  return Id < LongLogs ? Tuned.LogWords
-                       : std::max<size_t>(Tuned.LogWords / 4, 16);
+  constexpr SlotId WholeLogs = 3;
+  constexpr SlotId HalfLogs = 9;
+  const unsigned Halvings = (Id >= WholeLogs) + (Id >= HalfLogs);
+  return std::max<size_t>(Tuned.LogWords >> Halvings, 16);
 }
 
 Slot &createSlot() {
@@ -78,15 +79,15 @@ Slot &takeSlot(const Thread *Parent) {
   return *Taken;
 }
 
-/// Gives back all the tables' memory but the page of the state. Zeros are
-/// ignored words and closed gates.
+/// Gives back the memory of the ring and the gates, but for the page of the
+/// state. Zeros are ignored words and closed gates.
 void discardTables(Slot &Unused) {
   // A short thread has touched too little to be worth the system calls.
   constexpr uint64_t FewWords = 2048;
   if (Unused.Log->Position - Unused.DiscardedAt < FewWords)
     return;
   storeShared(Unused.DiscardedAt, Unused.Log->Position);
-  const Address Start = addressOf(Unused.Log->Frames);
+  const Address Start = pageBase(addressOf(&wordAt(*Unused.Log, 0)));
   const Address StatePage = pageBase(addressOf(Unused.Log));
   const Address End =
       roundUp(addressOf(Unused.Log + 1) + gateBytes(), PageSize);
@@ -128,6 +129,7 @@ Thread &createThread(Thread *Parent, StackId CreatedAt) {
   if (Parent && loadShared(ThreadCount) == 1) {
     coolDown();
     forgetHolders();
+    discardTables(*Parent->Home);
   }
   const Guard Hold(SlotsLock);
   Slot &Home = takeSlot(Parent);

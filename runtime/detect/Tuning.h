@@ -12,8 +12,7 @@ struct Tuning {
   bool Exact = false;
 
   /// Words in each thread's log and entries in its gate table. Powers of two,
-  /// at least 16 and 4. From the tenth live thread on, logs are a quarter as
-  /// long.
+  /// at least 16 and 4. The logs of later threads are shorter.
   uint32_t LogWords = 1U << 17;
   uint32_t Gates = 1U << 18;
 
