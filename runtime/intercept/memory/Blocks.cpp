@@ -1,6 +1,5 @@
 #include "intercept/memory/Blocks.h"
 
-#include "detect/Heat.h"
 #include "detect/Stack.h"
 #include "intercept/Call.h"
 #include "intercept/memory/Heap.h"
@@ -97,12 +96,13 @@ RW_INLINE bool isLive(const Slab &In, BlockIndex Index, Address At) {
   constexpr size_t Largest = 65536;
   constexpr unsigned Few = 8;
   static uint8_t Counts[256];
-  if (Size <= MaxSmallSize || Size > Largest || isPassingThrough())
+  if (Size <= MaxSmallSize || Size > Largest || !usesSlabs() ||
+      isPassingThrough())
     return nullptr;
   {
     const RuntimeScope Scope;
     uint8_t &Count = Counts[scatter(currentStack(Caller)) >> 56];
-    if (!mayTurnHot() || loadShared(Count) >= Few)
+    if (loadShared(Count) >= Few)
       return nullptr;
     storeShared(Count, loadShared(Count) + 1);
   }

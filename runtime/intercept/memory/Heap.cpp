@@ -328,6 +328,10 @@ void leaveHeap() {
   Own->NextIdle = std::exchange(IdleHeaps, Own);
 }
 
+bool usesSlabs() {
+  return loadShared(HeapCount) && !loadShared(AreSlabsStopped);
+}
+
 void stopUsingSlabs() { storeShared(AreSlabsStopped, true); }
 
 } // namespace racewindow

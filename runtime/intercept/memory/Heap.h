@@ -33,6 +33,9 @@ BlockRecord findSmallBlock(Address At);
 /// Leaves the calling system thread's slabs to a later thread.
 void leaveHeap();
 
+/// Whether slabs have been used and still are. Then the real malloc is glibc's.
+bool usesSlabs();
+
 /// From now on all blocks come from the real malloc. Needs no scope.
 void stopUsingSlabs();
 
