@@ -4,6 +4,13 @@
 //
 //     racewindow-cc -g suite.c -o suite
 //     racewindow explore --strategy snowboard -- ./suite
+//
+// Snowboard finds that pair, where random pairs do not.
+// RUN: %rwcc -g -O1 %s -o %t && %t
+// DEFINE: %{explore} = %racewindow explore --out %t.schedule --schedules
+// RUN: %exits 66 %{explore} 60 --strategy snowboard -- %t 2>&1 | FileCheck %s
+// RUN: %{explore} 600 --strategy random -- %t
+// CHECK: thread 1 runs test 'renames' and thread 2 runs test 'greets'
 #include <assert.h>
 #include <pthread.h>
 #include <racewindow.h>

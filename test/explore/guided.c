@@ -18,13 +18,6 @@
 // RUN: %exits 66 %explore 60 --no-shrink --strategy snowboard -- %t private_work 2>&1 | FileCheck %s -DKIND='assertion failure'
 // RUN: %explore 60 --strategy pct --depth 2 -- %t private_work
 
-// Snowboard finds the one harmful pair of thirty tests, where random pairs do
-// not.
-// RUN: %rwcc -g -O1 %S/../examples/suite.c -o %t.suite && %t.suite
-// RUN: %exits 66 %explore 60 --strategy snowboard -- %t.suite 2>&1 | FileCheck %s --check-prefix=PAIR
-// PAIR: thread 1 runs test 'renames' and thread 2 runs test 'greets'
-// RUN: %explore 600 --strategy random -- %t.suite
-
 // The default finds bugs among a hundred threads at once, where PCT does not.
 // RUN: %rwcc -O1 %S/../benchmark/programs/explore/Inputs/order_among_many.c -o %t.order
 // RUN: %exits 66 %explore 10 --no-shrink -- %t.order 100

@@ -84,11 +84,14 @@ bool refusesItsOwner(void *Lock, LockKind Kind) {
 }
 
 /// Checked critical sections are longer, so more threads find a mutex taken,
-/// and it is nearly always free again before a sleep would have begun.
+/// and it is nearly always free again before a sleep would have begun. Looking
+/// only every few microseconds lets the holder run on with the data in its
+/// cache.
 int spinForMutex(void *Lock) {
-  constexpr unsigned Rounds = 8;
+  constexpr unsigned Rounds = 4;
+  constexpr unsigned Pauses = 128;
   for (unsigned Round = 0; Round < Rounds; ++Round) {
-    for (unsigned Pause = 0; Pause < 2U << Round; ++Pause)
+    for (unsigned Pause = 0; Pause < Pauses; ++Pause)
       __builtin_ia32_pause();
     if (!loadShared(mutexFields(Lock).__lock))
       if (const int Error = RW_REAL(pthread_mutex_trylock)(Lock);
