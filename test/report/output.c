@@ -34,11 +34,11 @@
 // BROKEN: install llvm-symbolizer
 // RAW: SUMMARY: RaceWindow: data race ({{.*}}/program+0x{{[0-9a-f]+}}) in ??
 
-// DEFINE: %{terminal} = %python -c "import pty; pty.spawn('./program')" < /dev/null | cat -v
+// DEFINE: %{terminal} = %python -c "import pty; pty.spawn('./program')" < /dev/null | /bin/cat -v
 // RUN: env TERM=xterm %{terminal} | FileCheck %s --check-prefix=COLOR
 // RUN: env TERM=xterm NO_COLOR=1 %{terminal} | FileCheck %s --check-prefix=ONE --implicit-check-not="^["
-// RUN: %{run} 2>&1 | cat -v | FileCheck %s --check-prefix=ONE --implicit-check-not="^["
-// RUN: env TSAN_OPTIONS=color=always %{run} 2>&1 | cat -v | FileCheck %s --check-prefix=COLOR
+// RUN: %{run} 2>&1 | /bin/cat -v | FileCheck %s --check-prefix=ONE --implicit-check-not="^["
+// RUN: env TSAN_OPTIONS=color=always %{run} 2>&1 | /bin/cat -v | FileCheck %s --check-prefix=COLOR
 // COLOR: [1;31mRaceWindow: data race
 // COLOR: {{^}}SUMMARY: RaceWindow: data race
 #include "Inputs/race.h"
