@@ -38,6 +38,10 @@ namespace {
 bool AreOurs;
 bool AreReplaced;
 
+/// Whether the runtime has to load the C++ library, and whether it has.
+bool IsNeeded;
+bool IsLoaded;
+
 [[gnu::cold]] bool findReplacement() {
 #define RW_NAME(Symbol, ...) #Symbol,
   for (const char *Name :
@@ -63,7 +67,13 @@ RW_INLINE bool isReplaced() {
 template <typename Function>
 [[gnu::noinline]] Function *libraryOperator(RealFunction<Function> &Real) {
   if (!Real.find())
+    storeShared(IsNeeded, true);
+  // The symbols can be found before the library is relocated, so a thread that
+  // comes second opens it as well, and thereby waits for the first.
+  if (loadShared(IsNeeded) && !loadShared(IsLoaded)) {
     dlopen("libstdc++.so.6", RTLD_LAZY);
+    storeShared(IsLoaded, true);
+  }
   return Real.get();
 }
 
