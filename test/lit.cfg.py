@@ -63,6 +63,3 @@ if any(llvm.parent.glob("lib/clang/*/include/omp.h")):
     config.available_features.add("openmp")
 if any(llvm.parent.glob("lib/clang/*/include/sanitizer/tsan_interface.h")):
     config.available_features.add("tsan-headers")
-if "sarif_schema" in lit_config.params:
-    config.available_features.add("sarif-schema")
-    config.substitutions.insert(0, ("%sarif_schema", command(lit_config.params["sarif_schema"])))

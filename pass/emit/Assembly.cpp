@@ -13,7 +13,8 @@ using namespace llvm;
 
 namespace racewindow {
 
-constexpr StringLiteral Clobbers = "~{r10},~{r11},~{flags}";
+constexpr StringLiteral CheckClobbers = "~{rdi},~{rsi},~{r11},~{flags}";
+constexpr StringLiteral FrameClobbers = "~{r10},~{r11},~{flags}";
 
 /// Returns the label that follows an instruction at each member's line. The
 /// check itself serves the first; other lines get a nop.
@@ -40,13 +41,13 @@ static SmallVector<unsigned> markLines(IRBuilder<> &Builder,
 /// linker's garbage collection and folding of duplicates take the function.
 static std::string siteData(const Site &Checked, ArrayRef<unsigned> Labels,
                             const Function &F) {
-  auto Words = std::bit_cast<std::array<uint64_t, 2>>(headerOf(Checked));
+  auto Words = std::bit_cast<std::array<uint64_t, 3>>(headerOf(Checked));
   std::string Text;
   raw_string_ostream Out(Text);
   Out << "\n.pushsection .data.racewindow."
       << static_cast<uint32_t>(xxh3_64bits(F.getName()))
       << ",\"aw?\",@progbits\n.balign 8\n7703: .quad " << Words[0] << ","
-      << Words[1];
+      << Words[1] << "," << Words[2];
   for (auto [Member, Label] : zip_equal(Checked.Members, Labels)) {
     abi::SiteMember Fields = encodeMember(Checked, Member);
     Out << "\n.long " << Label << "b-.\n.byte " << int{Fields.Offset} << ","
@@ -62,7 +63,8 @@ static bool writes(const Site &Checked) {
 
 /// Adds the site's address as an input, and emits \p Code with the site's data.
 static void finishCheck(IRBuilder<> &Builder, Statement &Check,
-                        const Site &Checked, StringRef Code) {
+                        const Site &Checked, StringRef Code,
+                        StringRef Clobbers = CheckClobbers) {
   const Access &First = Checked.Members.front();
   Value *Address = First.Pointer;
   if (Checked.Begin != First.Offset)
@@ -101,17 +103,21 @@ void emitCheck(IRBuilder<> &Builder, const Site &Checked, Registers &Live,
   Statement Check(Builder, gateBindings(writes(Checked)));
   if (How == Form::Stub) {
     // As outputs, unlike clobbers, these may also hold the address.
-    Check.output("", "={ax}", Builder.getInt64Ty());
-    Check.output("", "={cx}", Builder.getInt64Ty());
+    for (StringRef Spoiled : {"={ax}", "={di}", "={si}"})
+      Check.output("", Spoiled, Builder.getInt64Ty());
     useStub(Builder, Check, Live);
     Check.bind("stub", writes(Checked) ? "write" : "read");
-    finishCheck(Builder, Check, Checked, "<outlined-check>");
+    finishCheck(Builder, Check, Checked, "<outlined-check>", "~{r11},~{flags}");
     return;
   }
   useInline(Check, Live, How);
   Check.input("time", "r", Live.Time);
-  Check.bind("limit", utostr(abi::siteLimit(Checked.End - Checked.Begin)));
-  Check.bind("stub", "miss");
+  Check.bind("limit",
+             "$$" + utostr(abi::siteLimit(Checked.End - Checked.Begin)));
+  Check.bind("scratch", "%rsi");
+  Check.bind("gate", "%rdi");
+  Check.bind("gate32", "%edi");
+  Check.bind("detour-callee", "<miss>");
   finishCheck(Builder, Check, Checked, "<inline-check>");
 }
 
@@ -125,7 +131,8 @@ void emitMemoCheck(IRBuilder<> &Builder, const Site &Checked, MemoBit Bit,
   Check.bind("bit", utostr(1U << (Bit.Index % 8)));
   Check.bind("before-detour", Live ? "\norb $$<bit>, <memo>\nincq <position>"
                                    : "\norb $$<bit>, <memo>");
-  Check.bind("stub", writes(Checked) ? "write" : "read");
+  Check.bind("detour-callee", writes(Checked) ? "__racewindow_write_detour"
+                                              : "__racewindow_read_detour");
   finishCheck(Builder, Check, Checked, "<memo-check>");
 }
 
@@ -133,8 +140,7 @@ Value *emitFindState(IRBuilder<> &Builder) {
   Value *State = nullptr;
   Statement Find(Builder);
   Find.output("state", "=r", Builder.getPtrTy(), &State);
-  Find.emit("<find-state>\n.subsection 1<attach>\n.previous",
-            "~{r11},~{flags}");
+  Find.emit("<find-state>\n.subsection 1<attach>\n.previous", "~{flags}");
   return State;
 }
 
@@ -151,9 +157,9 @@ Value *emitEnter(IRBuilder<> &Builder, Registers &Live, Form How) {
     useInline(Enter, Live, How);
   Enter.input("caller", "*m", Slot);
   Enter.emit(
-      "movq <caller>, %r10" +
+      "movq <caller>, %r11" +
           Twine(IsStub ? "\ncall __racewindow_enter_stub" : "<enter><publish>"),
-      Clobbers);
+      FrameClobbers);
   return Saved;
 }
 
@@ -166,10 +172,10 @@ void emitSetDepth(IRBuilder<> &Builder, Value *Depth, Registers &Live,
   else
     useInline(Set, Live, How);
   Set.input("depth", "r", Depth);
-  Set.emit("movl <depth>, %r10d" +
+  Set.emit("movl <depth>, %r11d" +
                Twine(IsStub ? "\ncall __racewindow_depth<entry>"
                             : "<set-depth><publish>"),
-           Clobbers);
+           FrameClobbers);
 }
 
 } // namespace racewindow

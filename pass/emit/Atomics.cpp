@@ -1,15 +1,13 @@
 #include "emit/Atomics.h"
 
-#include "abi/Abi.h"
 #include "choose/Location.h"
 #include "emit/Hook.h"
 #include "emit/LockedAssembly.h"
+#include "emit/SiteData.h"
 
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/LowerAtomic.h"
-
-#include <bit>
 
 using namespace llvm;
 
@@ -59,29 +57,30 @@ public:
   }
 
   Value *load(AtomicOrdering Ordering) {
-    return fromBits(
-        call(Hook::atomic_load, Hook::wide_load, {Address, info(Ordering)}));
+    return fromBits(call(Hook::atomic_load, Hook::wide_load,
+                         {Address, site(false, Ordering)}));
   }
 
   Value *store(StoreInst &Store) {
-    return call(
-        Hook::atomic_store, Hook::wide_store,
-        {Address, info(Store.getOrdering()), toBits(Store.getValueOperand())});
+    return call(Hook::atomic_store, Hook::wide_store,
+                {Address, site(true, Store.getOrdering()),
+                 toBits(Store.getValueOperand())});
   }
 
   Value *update(AtomicRMWInst &Update) {
     std::optional<abi::Update> Operation = updateOf(Update.getOperation());
     if (!Operation)
       return updateInLoop(Update);
-    Value *Info =
-        info(Update.getOrdering(), AtomicOrdering::Monotonic, *Operation);
+    Value *Site =
+        site(true, Update.getOrdering(), AtomicOrdering::Monotonic, *Operation);
     return fromBits(call(Hook::atomic_update, Hook::wide_update,
-                         {Address, Info, toBits(Update.getValOperand())}));
+                         {Address, Site, toBits(Update.getValOperand())}));
   }
 
   Value *compareExchange(AtomicCmpXchgInst &Exchange) {
     auto [Found, Succeeded] = compareExchange(
-        info(Exchange.getSuccessOrdering(), Exchange.getFailureOrdering()),
+        site(true, Exchange.getSuccessOrdering(),
+             Exchange.getFailureOrdering()),
         Exchange.getCompareOperand(), Exchange.getNewValOperand());
     Value *Pair = PoisonValue::get(Exchange.getType());
     return Builder.CreateInsertValue(Builder.CreateInsertValue(Pair, Found, 0),
@@ -89,11 +88,11 @@ public:
   }
 
 private:
-  std::pair<Value *, Value *> compareExchange(Value *Info, Value *Expected,
+  std::pair<Value *, Value *> compareExchange(Value *Site, Value *Expected,
                                               Value *Desired) {
     Value *Found = fromBits(
         call(Hook::atomic_compare_exchange, Hook::wide_compare_exchange,
-             {Address, Info, toBits(Expected), toBits(Desired)}));
+             {Address, Site, toBits(Expected), toBits(Desired)}));
     return {Found, Builder.CreateICmpEQ(toBits(Found), toBits(Expected))};
   }
 
@@ -109,7 +108,7 @@ private:
     Value *New = buildAtomicRMWValue(Update.getOperation(), Builder, Old,
                                      Update.getValOperand());
     auto [Found, Succeeded] =
-        compareExchange(info(Update.getOrdering()), Old, New);
+        compareExchange(site(true, Update.getOrdering()), Old, New);
     Builder.CreateCondBr(Succeeded, Done, Retry);
     Old->addIncoming(First, Before);
     Old->addIncoming(Found, Retry);
@@ -120,12 +119,14 @@ private:
     return callHook(Builder, Size == 16 ? Wide : Narrow, Arguments);
   }
 
-  Value *info(AtomicOrdering OnSuccess,
+  Value *site(bool IsWrite, AtomicOrdering OnSuccess,
               AtomicOrdering OnFailure = AtomicOrdering::Monotonic,
               abi::Update Operation = abi::Update::Exchange) {
-    return Builder.getInt32(std::bit_cast<uint32_t>(
-        abi::AtomicInfo{static_cast<uint8_t>(Size), orderOf(OnSuccess),
-                        orderOf(OnFailure), Operation}));
+    return createSites<abi::AtomicSite>(
+        *Builder.GetInsertBlock()->getParent(),
+        encodeAtomic({static_cast<uint8_t>(Size), orderOf(OnSuccess),
+                      orderOf(OnFailure), Operation},
+                     IsWrite));
   }
 
   Type *bitsType() { return Builder.getIntNTy(8 * Size); }
@@ -149,10 +150,9 @@ static Value *lowerFence(FenceInst &Fence) {
   if (Fence.getSyncScopeID() == SyncScope::SingleThread)
     return nullptr;
   IRBuilder<> Builder(&Fence);
-  abi::AtomicInfo Info{};
-  Info.OnSuccess = orderOf(Fence.getOrdering());
-  return callHook(Builder, Hook::fence,
-                  Builder.getInt32(std::bit_cast<uint32_t>(Info)));
+  return callHook(
+      Builder, Hook::fence,
+      Builder.getInt32(static_cast<uint32_t>(orderOf(Fence.getOrdering()))));
 }
 
 /// Returns what replaces \p I, or null if it stays.

@@ -18,23 +18,13 @@ struct LoneSite {
 
 } // namespace
 
-static GlobalVariable *createSites(Function &F, ArrayRef<Probe> Probes) {
+static GlobalVariable *createLoneSites(Function &F, ArrayRef<Probe> Probes) {
   std::vector<LoneSite> Sites;
   for (const Probe &Each : Probes)
     if (const Site *Checked = Each.Checked)
       Sites.push_back(
           {headerOf(*Checked), encodeMember(*Checked, Checked->Members[0])});
-  if (Sites.empty())
-    return nullptr;
-  Constant *Bytes = ConstantDataArray::get(
-      F.getContext(), ArrayRef(reinterpret_cast<const uint8_t *>(Sites.data()),
-                               Sites.size() * sizeof(LoneSite)));
-  auto *Table = new GlobalVariable(*F.getParent(), Bytes->getType(), false,
-                                   GlobalValue::PrivateLinkage, Bytes,
-                                   "racewindow.sites");
-  Table->setAlignment(Align(alignof(LoneSite)));
-  Table->setComdat(F.getComdat());
-  return Table;
+  return Sites.empty() ? nullptr : createSites<LoneSite>(F, Sites);
 }
 
 static Value *callStub(IRBuilder<> &Builder, StringRef Name, Type *Result,
@@ -51,7 +41,7 @@ static Value *callStub(IRBuilder<> &Builder, StringRef Name, Type *Result,
 }
 
 void emitPlainCalls(Function &F, ArrayRef<Probe> Probes) {
-  GlobalVariable *Sites = createSites(F, Probes);
+  GlobalVariable *Sites = createLoneSites(F, Probes);
   IRBuilder<> Builder(Probes.front().At);
   Builder.SetCurrentDebugLocation({});
   Value *Caller = Builder.CreateIntrinsic(Intrinsic::returnaddress, {},

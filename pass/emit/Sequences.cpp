@@ -12,23 +12,28 @@ using namespace llvm;
 
 namespace racewindow {
 
-// In every sequence %r10 holds the log word and %r11 is scratch, unless a stub
-// needs it for the site. Labels are numeric, so that code can be duplicated,
-// and high, so that they miss those of the program's own assembly.
+// In every sequence %r11 holds the log word. Labels are numeric, so that code
+// can be duplicated, and high, so that they miss those of the program's own
+// assembly.
 
 constexpr StringLiteral AppendCode = R"(
 movq <position>, <scratch>
 orq <RingMask>(<state>), <scratch>
-movq %r10, (<state>,<scratch>,8)
+movq %r11, (<state>,<scratch>,8)
 incq <position>)";
 
-constexpr StringLiteral FindGateCode = R"(
-leaq <address>, %r10
-7700: shlq $$<TagBits>, %r10
-addq <site>, %r10<append>
-leaq <address>, <scratch>
-shrq $$<GateIndexShift>, <scratch>
-andl <GateMask>(<state>), <scratch32>)";
+// Takes the address in %rdi.
+constexpr StringLiteral LogAccessCode = R"(
+imulq $$<TagCount>, %rdi, %r11
+addq <site>, %r11<append>)";
+
+// Takes the address in <gate32>.
+constexpr StringLiteral TestGateCode = R"(
+shrl $$<GateIndexShift>, <gate32>
+andl <GateMask>(<state>), <gate32>
+movq <time>, <gate-time>(<state>,<gate>)
+subq <gate-key>(<state>,<gate>), %r11
+cmpq <limit>, %r11)";
 
 constexpr StringLiteral EnterCode = R"(
 movl <Depth>(<state>), <saved>
@@ -36,40 +41,38 @@ movl <FrameMask>(<state>), <scratch32>
 andl <saved>, <scratch32>
 shlq $$3, <scratch>
 addq <Frames>(<state>), <scratch>
-movq %r10, (<scratch>)
+movq %r11, (<scratch>)
 incl <Depth>(<state>)
-shlq $$<TagBits>, %r10
-orq $$<EnterTag>, %r10<append>)";
+shlq $$<TagBits>, %r11
+orq $$<EnterTag>, %r11<append>)";
 
 constexpr StringLiteral SetDepthCode = R"(
-movl %r10d, <Depth>(<state>)
-shlq $$<TagBits>, %r10
-orq $$<DepthTag>, %r10<append>)";
+movl %r11d, <Depth>(<state>)
+shlq $$<TagBits>, %r11
+orq $$<DepthTag>, %r11<append>)";
 
 constexpr StringLiteral PublishCode = "\nmovq <position>, <Position>(<state>)";
 
-// Rare paths lie after the function. The stub that such a path calls finds the
-// way back in the operand of the jump, so that must have its long form.
+// Rare paths lie after the function; Hooks.def has the form of the way back.
 constexpr StringLiteral DetourCode = R"(
 7702:
 .subsection 1
 7701:<before-detour>
-leaq <address>, %r10
-leaq <site>, %r11
-call __racewindow_<stub>_detour
-.byte 0xe9
+leaq <address>, %rdi
+leaq <site>, %rsi
+call <detour-callee>
+.byte 0x40,0xe9
 .long 7702b-.-4
 .previous)";
 
-constexpr StringLiteral InlineCheckCode = R"(<find-gate><publish>
-movq <time>, <gate-time>(<state>,%r11)
-subq <gate-key>(<state>,%r11), %r10
-cmpq $$<limit>, %r10
+constexpr StringLiteral InlineCheckCode = R"(
+leaq <address>, %rdi
+7700:<log-access><publish><test-gate>
 jae 7701f<detour>)";
 
 constexpr StringLiteral OutlinedCheckCode = R"(
-leaq <address>, %rax
-7700: leaq <site>, %r11
+leaq <address>, %rdi
+7700: leaq <site>, %rsi
 call __racewindow_<stub><entry>)";
 
 constexpr StringLiteral MemoCheckCode = R"(
@@ -85,37 +88,28 @@ movq %fs:(%r8), %r8
 movq <Position>(%r8), %r9
 movq <Time>(%r8), %rdx)";
 
-constexpr StringLiteral CheckStubCode = R"(<find-gate><store-position>
-movq %rdx, <gate-time>(%r8,%rcx)
-subq <gate-key>(%r8,%rcx), %r10
-movl <Limit><site>, %ecx
-cmpq %rcx, %r10
+constexpr StringLiteral CheckStubCode = R"(<log-access><store-position>
+movl %edi, %eax<test-gate>
 jae 7701f
 ret
-7701:<on-miss>)";
+7701:<before-miss>
+jmp <miss>)";
 
 // A site of unoptimized code learns its address from its first miss.
-constexpr StringLiteral PlainMissCode = R"(
-movq %rdi, %rax
-movq %rsi, %r11
-addq $$<SiteSize>, %rsi
-cmpl $$0, (%rsi)
+constexpr StringLiteral LearnAddressCode = R"(
+leaq <SiteSize>(%rsi), %rax
+cmpl $$0, (%rax)
 jne 7702f
-movq (%rsp), %rdi
-subq %rsi, %rdi
-movl %edi, (%rsi)
-7702: jmp <miss>)";
+movq (%rsp), %r11
+subq %rax, %r11
+movl %r11d, (%rax)
+7702:)";
 
 // The caller lies outside its function, where an unwinder knows no rules. So
 // the return address is described as the target of the jump that follows the
-// call: with R = *(CFA - 8), it is R + 5 + the signed 32 bits at R + 1.
+// call: with R = *(CFA - 8), it is R + 6 + the signed 32 bits at R + 2.
 constexpr StringLiteral DetourStubCode = R"(
-.cfi_escape 0x16,16,17, 0x38,0x1c,0x06, 0x12,0x23,1,0x94,4, 0x08,32,0x24,0x08,32,0x26, 0x22,0x23,5
-pushq %rax
-.cfi_adjust_cfa_offset 8
-movq %r10, %rax<call>
-popq %rax
-.cfi_adjust_cfa_offset -8
+.cfi_escape 0x16,16,17, 0x38,0x1c,0x06, 0x12,0x23,2,0x94,4, 0x08,32,0x24,0x08,32,0x26, 0x22,0x23,6<call>
 ret)";
 
 constexpr StringLiteral AttachStubCode = R"(
@@ -124,8 +118,10 @@ pushq %rbp
 .cfi_offset %rbp, -16
 movq %rsp, %rbp
 .cfi_def_cfa_register %rbp
+pushq %r11
 andq $$-16, %rsp
 call <attach-module>
+movq -8(%rbp), %r11
 leave
 .cfi_def_cfa %rsp, 8
 ret)";
@@ -148,6 +144,10 @@ ret<attach>)";
 
 constexpr StringLiteral SetDepthStubCode = "<set-depth><store-position>\nret";
 
+std::string attachModuleName() {
+  return "__racewindow_attach_module_" + utostr(abi::Version);
+}
+
 static const StringMap<std::string> &fixedBindings() {
   using abi::FastState;
   static const StringMap<std::string> Fixed = {
@@ -163,14 +163,16 @@ static const StringMap<std::string> &fixedBindings() {
       {"TagBits", utostr(abi::TagBits)},
       {"EnterTag", utostr(abi::EnterTag)},
       {"DepthTag", utostr(abi::DepthTag)},
+      {"TagCount", utostr(uint64_t{1} << abi::TagBits)},
       {"GateIndexShift", utostr(abi::PageShift - abi::GateShift)},
       {"offset", (StateOffsetName + "(%rip)").str()},
-      {"attach-module", AttachModuleName.str()},
+      {"attach-module", attachModuleName()},
       {"attach", AttachCode.str()},
       {"miss", "*__racewindow_miss@GOTPCREL(%rip)"},
 
       {"append", AppendCode.str()},
-      {"find-gate", FindGateCode.str()},
+      {"log-access", LogAccessCode.str()},
+      {"test-gate", TestGateCode.str()},
       {"enter", EnterCode.str()},
       {"set-depth", SetDepthCode.str()},
       {"store-position", PublishCode.str()},
@@ -179,8 +181,8 @@ static const StringMap<std::string> &fixedBindings() {
       {"outlined-check", OutlinedCheckCode.str()},
       {"memo-check", MemoCheckCode.str()},
       {"find-state", FindStateCode.str()},
-      {"scratch", "%r11"},
-      {"scratch32", "%r11d"}};
+      {"scratch", "%r10"},
+      {"scratch32", "%r10d"}};
   return Fixed;
 }
 
@@ -219,8 +221,6 @@ static std::string callSaving(StringRef Callee,
   return Code;
 }
 
-static std::string callMiss() { return callSaving("<miss>", {"%r8", "%r9"}); }
-
 static std::string inStub(const Twine &Code, Bindings Given = {}) {
   Given.append({{"state", "%r8"}, {"position", "%r9"}, {"saved", "%eax"}});
   return expand(Code.str(), Given);
@@ -228,13 +228,13 @@ static std::string inStub(const Twine &Code, Bindings Given = {}) {
 
 static std::string checkStub(bool IsWrite, bool IsPlain) {
   Bindings Given = gateBindings(IsWrite);
-  Given.append(
-      {{"scratch", "%rcx"},
-       {"scratch32", "%ecx"},
-       {"address", IsPlain ? "(%rdi)" : "(%rax)"},
-       {"site", IsPlain ? "(%rsi)" : "(%r11)"},
-
-       {"on-miss", IsPlain ? PlainMissCode.str() : callMiss() + "\nret"}});
+  Given.append({{"scratch", "%rax"},
+                {"gate", "%rax"},
+                {"gate32", "%eax"},
+                {"time", "%rdx"},
+                {"site", "(%rsi)"},
+                {"limit", "<Limit>(%rsi)"},
+                {"before-miss", IsPlain ? LearnAddressCode.str() : ""}});
   return inStub(CheckStubCode, Given);
 }
 
@@ -245,23 +245,20 @@ std::vector<Stub> stubs() {
   auto Add = [&](const Twine &Name, std::string Body) {
     All.push_back({("__racewindow_" + Name).str(), std::move(Body)});
   };
-  auto AddDetour = [&](const Twine &Name, std::string Call) {
-    Add(Name + "_detour", expand(DetourStubCode, {{"call", std::move(Call)}}));
-  };
   for (bool IsWrite : {false, true}) {
     std::string Kind = IsWrite ? "write" : "read";
     Add(Kind + "_stub", Load + checkStub(IsWrite, /*IsPlain=*/false));
     Add(Kind + "_again", checkStub(IsWrite, /*IsPlain=*/false));
     Add("plain_" + Kind, Load + checkStub(IsWrite, /*IsPlain=*/true));
-    AddDetour(Kind, callSaving("__racewindow_" + Kind + "_stub",
-                               {"%rcx", "%rdx", "%r8", "%r9"}));
+    std::string Call = callSaving("__racewindow_" + Kind + "_stub",
+                                  {"%rax", "%rdx", "%r8", "%r9"});
+    Add(Kind + "_detour", expand(DetourStubCode, {{"call", Call}}));
   }
-  AddDetour("miss", callMiss());
   Add("enter_stub", inStub(EnterStubCode));
-  Add("plain_enter", inStub("movq %rdi, %r10" + EnterStubCode));
+  Add("plain_enter", inStub("movq %rdi, %r11" + EnterStubCode));
   Add("depth_stub", Load + SetDepth);
   Add("depth_again", SetDepth);
-  Add("plain_depth", "movl %edi, %r10d" + Load + SetDepth);
+  Add("plain_depth", "movl %edi, %r11d" + Load + SetDepth);
   Add("attach_stub", expand(AttachStubCode, {}));
   return All;
 }

@@ -13,7 +13,10 @@ namespace racewindow {
 
 /// Hidden symbols, of which every executable or library has one copy.
 constexpr llvm::StringLiteral StateOffsetName = "__racewindow_state_offset";
-constexpr llvm::StringLiteral AttachModuleName = "__racewindow_attach_module";
+
+/// It has the ABI's version in it, so that objects of two versions in one link
+/// each keep their check of it.
+std::string attachModuleName();
 
 using Bindings = llvm::SmallVector<std::pair<llvm::StringRef, std::string>, 16>;
 

@@ -7,22 +7,21 @@
 
 namespace racewindow {
 
-inline abi::Site headerOf(const Site &Checked) {
-  return {.Word = abi::ColdSiteWord,
-          .Limit = abi::siteLimit(Checked.End - Checked.Begin),
-          .Heat = 0,
-          .MemberCount = static_cast<uint8_t>(Checked.Members.size()),
-          .IsMerged =
-              Checked.Members.size() > 1 || Checked.Members[0].IsMerged};
-}
+abi::Site headerOf(const Site &Checked);
 
 /// Leaves PcOffset zero.
-inline abi::SiteMember encodeMember(const Site &Checked, const Access &Member) {
-  return {.PcOffset = 0,
-          .Offset = static_cast<uint8_t>(Member.Offset - Checked.Begin),
-          .Size = static_cast<uint8_t>(Member.Size),
-          .IsWrite = Member.IsWrite,
-          .Unused = 0};
+abi::SiteMember encodeMember(const Site &Checked, const Access &Member);
+
+abi::AtomicSite encodeAtomic(abi::AtomicInfo Info, bool IsWrite);
+
+/// A variable for sites that calls refer to. It goes wherever \p F does.
+llvm::GlobalVariable *createSiteData(llvm::Function &F,
+                                     llvm::ArrayRef<uint8_t> Bytes);
+
+template <typename T>
+llvm::GlobalVariable *createSites(llvm::Function &F, llvm::ArrayRef<T> Sites) {
+  return createSiteData(F, {reinterpret_cast<const uint8_t *>(Sites.data()),
+                            Sites.size() * sizeof(T)});
 }
 
 } // namespace racewindow

@@ -16,7 +16,7 @@ namespace racewindow {
 static void shareWithinLink(GlobalObject &Symbol) {
   Module &M = *Symbol.getParent();
   Symbol.setVisibility(GlobalValue::HiddenVisibility);
-  Symbol.setComdat(M.getOrInsertComdat(AttachModuleName));
+  Symbol.setComdat(M.getOrInsertComdat(attachModuleName()));
   appendToCompilerUsed(M, &Symbol);
 }
 
@@ -69,7 +69,7 @@ syscall
 /// Instrumented code that runs before the constructor calls this from assembly,
 /// with live registers.
 static Function *defineAttach(Module &M, GlobalVariable &Offset) {
-  Function *F = createShared(M, AttachModuleName);
+  Function *F = createShared(M, attachModuleName());
   F->setCallingConv(CallingConv::PreserveAll);
   auto NewBlock = [&] { return BasicBlock::Create(M.getContext(), "", F); };
   BasicBlock *Attach = NewBlock();

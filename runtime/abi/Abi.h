@@ -10,7 +10,7 @@
 namespace racewindow::abi {
 
 /// Raised with every change to this file. A module passes it when it attaches.
-constexpr uint32_t Version = 1;
+constexpr uint32_t Version = 2;
 
 constexpr unsigned PageShift = 12;
 constexpr uint64_t PageSize = uint64_t{1} << PageShift;
@@ -67,27 +67,30 @@ struct alignas(64) FastState {
   uint32_t Depth;
   uint64_t *Frames;
   uint32_t FrameMask;
+  void *Owner; ///< The runtime's own.
 };
 
 /// One load or store of the source program.
 struct SiteMember {
   /// From this field to just past an instruction with the access's debug
-  /// location, like a return address.
+  /// location, like a return address. Where a call checks the access, it starts
+  /// at 0 and is filled in from that call's return address.
   int32_t PcOffset;
   uint8_t Offset; ///< From the site's lowest byte.
   uint8_t Size;
   uint8_t IsWrite;
-  uint8_t Unused;
+  uint8_t IsAtomic;
 };
 
 /// The members of a site lie within this many bytes.
 constexpr uint64_t MaxSiteSpan = 64;
 
-/// Two pages off, so that it matches no key, and tagged to be ignored.
-constexpr uint64_t ColdSiteWord = logWord(2 * PageSize, IgnoredTag);
+/// Tagged to be ignored, and two pages off so that it matches no key. Upwards,
+/// the top of the stack would wrap around to the key of a closed gate, 0.
+constexpr uint64_t ColdSiteWord = logWord(-2 * PageSize, IgnoredTag);
 
-constexpr uint32_t siteLimit(uint64_t Span) {
-  return static_cast<uint32_t>(logWord(PageSize - Span + 1, 0));
+constexpr uint64_t siteLimit(uint64_t Span) {
+  return logWord(PageSize - Span + 1, 0);
 }
 
 /// Accesses at fixed offsets from one pointer that always run together and
@@ -95,12 +98,13 @@ constexpr uint32_t siteLimit(uint64_t Span) {
 /// writable data, and each is followed by its members in program order.
 struct Site {
   uint64_t Word;  ///< ColdSiteWord, until the runtime stores a tag.
-  uint32_t Limit; ///< siteLimit(bytes from the lowest to the highest).
-  uint16_t Heat;  ///< Starts at 0; the runtime's own.
+  uint64_t Limit; ///< siteLimit(bytes from the lowest to the highest).
+  uint32_t Shape; ///< This and Heat start at 0, and are the runtime's own.
+  uint16_t Heat;
   uint8_t MemberCount;
   uint8_t IsMerged; ///< It stands for more than one access of the program.
 };
-static_assert(sizeof(Site) == 16 && sizeof(SiteMember) == 8);
+static_assert(sizeof(Site) == 24 && sizeof(SiteMember) == 8);
 
 /// The values of __ATOMIC_RELAXED and its kin.
 enum class Order : uint8_t {
@@ -114,14 +118,21 @@ enum class Order : uint8_t {
 /// The pass turns every other read-modify-write into a compare-exchange loop.
 enum class Update : uint8_t { Exchange, Add, Sub, And, Or, Xor, Nand };
 
-/// What is static about an atomic operation; passed as one 32-bit integer.
+/// What is static about an atomic operation.
 struct AtomicInfo {
   uint8_t Size; ///< 1, 2, 4, 8, or 16 for the wide hooks.
   Order OnSuccess;
   Order OnFailure;
   Update Operation;
 };
-static_assert(sizeof(AtomicInfo) == 4);
+
+/// The member is a write unless the operation is a load.
+struct AtomicSite {
+  Site Header;
+  SiteMember Member;
+  AtomicInfo Info;
+  uint32_t Unused;
+};
 
 } // namespace racewindow::abi
 

@@ -7,26 +7,24 @@
 namespace racewindow {
 namespace {
 
+// The common case makes no call and needs few registers.
+RW_INLINE void checkGranules(Pc Caller, Address At, size_t Size,
+                             AccessKind Kind) {
+  FastState &State = *__racewindow_state;
+  const abi::Gate &Gate = gateAt(State, At);
+  if (!isSharing(Gate, At) || isSampled(State) || Size == PageSize ||
+      !admitPlainRange(ownerOf(State), granulesOf(Gate), At, Size,
+                       isWrite(Kind))) [[unlikely]]
+    filterAndCheck(Caller, At, Size, Kind);
+}
+
+} // namespace
+
 [[gnu::noinline]] void filterAndCheck(Pc Caller, Address At, size_t Size,
                                       AccessKind Kind) {
   if (!passesFilters(*__racewindow_state, At, Size, Kind))
     checkLogged(Caller, At, Size, Kind);
 }
-
-// The common case makes no call and needs few registers.
-RW_INLINE void checkGranules(Pc Caller, Address At, size_t Size,
-                             AccessKind Kind) {
-  FastState &State = *__racewindow_state;
-  Granule *All = granulesBehind(State, At);
-  if (!All || isSampled(State) || Size == PageSize) [[unlikely]]
-    return filterAndCheck(Caller, At, Size, Kind);
-  const Granule *Last = &All[((At % PageSize) + Size - 1) / GranuleSize];
-  for (Granule *Each = &All[At % PageSize / GranuleSize]; Each <= Last; ++Each)
-    if (!Each->admitPlain(*ThisHost.Current, isWrite(Kind))) [[unlikely]]
-      return filterAndCheck(Caller, At, Size, Kind);
-}
-
-} // namespace
 
 [[gnu::noinline]] void enterAndCheck(Pc Caller, Address At, size_t Size,
                                      AccessKind Kind, Origin From) {

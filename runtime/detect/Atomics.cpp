@@ -9,14 +9,11 @@ void checkAnyhow(Thread &T, Pc Site, Address At, size_t Size, AccessKind Kind) {
 }
 
 void readFromOverlapping(Thread &T, Address At, size_t Size, Order Is) {
-  const Address First = At & ~Address{LargestAtomic - 1};
-  for (Address Each = First; Each < First + LargestAtomic; ++Each) {
-    const SyncEntry Other = findEntryAt(Each);
-    if (Other && Other.overlaps(At, Size)) {
-      const Guard Hold(Other.object());
-      readFrom(T, Other.object().Clock, Is);
-    }
-  }
+  forEachOverlapping(At, Size, [&](SyncObject &Each) {
+    Each.lock();
+    readFrom(T, Each.Clock, Is);
+    Each.unlockUnchanged();
+  });
 }
 
 namespace {
@@ -24,15 +21,11 @@ namespace {
 __uint128_t load(Thread &T, const AtomicOperation &Op) {
   __uint128_t Found = applyToMemory(Op);
   if (const SyncEntry Entry = findOverlapping(Op.At, Op.Info.Size)) {
-    {
-      const Guard Hold(Entry.object());
-      Found = applyToMemory(Op);
-      readFrom(T, Entry.object().Clock, Op.Info.OnSuccess);
-    }
+    Found = loadUnderLock(T, Entry.object(), Op);
     if (!Entry.isExactly(Op.At, Op.Info.Size)) [[unlikely]]
       readFromOverlapping(T, Op.At, Op.Info.Size, Op.Info.OnSuccess);
   }
-  check<false>(T, Op, AccessKind::AtomicRead);
+  check(T, Op, AccessKind::AtomicRead);
   return Found;
 }
 
@@ -51,7 +44,9 @@ __uint128_t performAtomic(const AtomicOperation &Operation) {
   if (Operation.Is == Type::Load)
     return load(Scope.thread(), Operation);
   if (Operation.Is != Type::Fence)
-    return modify<false>(Scope.thread(), Operation);
+    return modify(Scope.thread(), Operation, [&] {
+      check(Scope.thread(), Operation, AccessKind::AtomicWrite);
+    });
   fence(Scope.thread(), Operation.Info.OnSuccess);
   return 0;
 }

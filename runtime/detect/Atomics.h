@@ -22,33 +22,28 @@ constexpr bool releases(Order Is) { return Is >= Order::Release; }
 
 void checkAnyhow(Thread &T, Pc Site, Address At, size_t Size, AccessKind Kind);
 
-/// Logs a hot and aligned access if a filter passes it at the first try.
-RW_INLINE bool passesAtomically(const Thread &T, Pc Site, Address At,
-                                size_t Size, AccessKind Kind) {
-  FastState &State = *__racewindow_state;
-  if (touchGate(State, At, isWrite(Kind)) != openKey(At)) {
-    Granule *Granules = granulesBehind(State, At);
-    const unsigned First = At % GranuleSize;
-    if (!Granules || isSampled(State) ||
-        !Granules[At % PageSize / GranuleSize].admitWhole(
-            T, Kind, QuartersOf[First][First + Size - 1]))
-      return false;
-  }
-  appendAccess(State, Site, At, Size, Kind);
-  return true;
+RW_INLINE void check(Thread &T, const AtomicOperation &Op, AccessKind Kind) {
+  checkAnyhow(T, Op.Site, Op.At, Op.Info.Size, Kind);
 }
 
-template <bool IsHot>
-RW_INLINE void check(Thread &T, const AtomicOperation &Op, AccessKind Kind) {
-  if (!IsHot || !passesAtomically(T, Op.Site, Op.At, Op.Info.Size, Kind))
-    checkAnyhow(T, Op.Site, Op.At, Op.Info.Size, Kind);
+RW_INLINE bool hasSucceeded(const AtomicOperation &Op, __uint128_t Found) {
+  return Op.Is != Type::CompareExchange || Found == Op.Expected;
+}
+
+RW_INLINE Order readOrder(const AtomicOperation &Op, __uint128_t Found) {
+  return hasSucceeded(Op, Found) ? Op.Info.OnSuccess : Op.Info.OnFailure;
+}
+
+/// Whether a write would leave a clock with its variable.
+RW_INLINE bool leavesClock(const Thread &T, Order Is) {
+  return releases(Is) || !T.Fenced.empty();
 }
 
 /// Learns from a clock that the thread knows but for one entry, and returns
 /// false for any other. A relaxed read leaves it for a later acquire fence.
 RW_INLINE bool readAtAGlance(Thread &T, SyncClock::Glance Seen, Order Is) {
   const SlotId From = Seen.Last.slot();
-  if (T.Clock.coversQuickly(Seen.Last))
+  if (T.covers(Seen.Last))
     return true;
   const Time Known =
       std::max(T.Clock[From], acquires(Is) ? 0 : T.Observed[From]);
@@ -56,12 +51,10 @@ RW_INLINE bool readAtAGlance(Thread &T, SyncClock::Glance Seen, Order Is) {
     return true;
   if (Known < Seen.Unchanged)
     return false;
-  // A signal handler may have learned more by now.
-  const RuntimeScope Scope;
-  if (!acquires(Is))
-    T.Observed.set(From, std::max(T.Observed[From], Seen.Last.time()));
-  else if (!T.Clock.coversQuickly(Seen.Last))
+  if (acquires(Is))
     learn(T, Seen.Last);
+  else
+    T.Observed.set(From, Seen.Last.time());
   return true;
 }
 
@@ -75,6 +68,21 @@ RW_INLINE void readFrom(Thread &T, const SyncClock &Clock, Order Is) {
 /// Each of the objects that an access overlaps may be the one that it reads
 /// from.
 void readFromOverlapping(Thread &T, Address At, size_t Size, Order Is);
+
+RW_INLINE void noteClash(const Thread &T, const SyncObject &Object) {
+  const Epoch Last = Object.Clock.glance().Last;
+  if (Last.slot() != T.Now.slot() && Last.time() && Last != NeverCovered)
+    T.Home->Rivals.noteClash(slotAt(Last.slot()).Rivals);
+}
+
+RW_INLINE __uint128_t loadUnderLock(Thread &T, SyncObject &Object,
+                                    const AtomicOperation &Op) {
+  Object.lock();
+  const __uint128_t Found = applyToMemory(Op);
+  readFrom(T, Object.Clock, Op.Info.OnSuccess);
+  Object.unlockUnchanged();
+  return Found;
+}
 
 /// A store starts a release sequence, and an update continues one.
 RW_INLINE void writeTo(Thread &T, SyncEntry Entry, const AtomicOperation &Op) {
@@ -92,54 +100,71 @@ RW_INLINE void writeTo(Thread &T, SyncEntry Entry, const AtomicOperation &Op) {
   }
 }
 
-template <bool IsHot>
-RW_INLINE __uint128_t modify(Thread &T, const AtomicOperation &Op) {
-  const bool HasClock = releases(Op.Info.OnSuccess) || !T.Fenced.empty();
-  // Other cores may have the variable, its granule and its object, so ask for
-  // all at once.
-  prefetchForWrite(pointerTo<void>(Op.At));
-  if (const Granule *Granules = granulesBehind(*__racewindow_state, Op.At))
-    __builtin_prefetch(&Granules[Op.At % PageSize / GranuleSize]);
-  SyncEntry Entry = findOverlapping(Op.At, Op.Info.Size);
-  if (Entry ? !Entry.isExactly(Op.At, Op.Info.Size) : HasClock) [[unlikely]]
-    Entry = entryAt(Op.At, Op.Info.Size);
-  const bool Reads = Op.Is != Type::Store;
+// Below, CheckWrite() checks the access if the operation has written.
 
-  __uint128_t Found = 0;
-  const auto Succeeded = [&] {
-    return Op.Is != Type::CompareExchange || Found == Op.Expected;
-  };
-  const auto ReadOrder = [&] {
-    return Succeeded() ? Op.Info.OnSuccess : Op.Info.OnFailure;
-  };
+template <typename Checker>
+RW_INLINE void checkOutcome(Thread &T, const AtomicOperation &Op,
+                            __uint128_t Found, Checker CheckWrite) {
+  if (hasSucceeded(Op, Found))
+    CheckWrite();
+  else
+    check(T, Op, AccessKind::AtomicRead);
+}
+
+template <typename Checker>
+RW_INLINE void finishWithoutObject(Thread &T, const AtomicOperation &Op,
+                                   __uint128_t Found, Checker CheckWrite) {
+  // The first release may have come just before the operation.
+  if (Op.Is != Type::Store && findOverlapping(Op.At, Op.Info.Size)) [[unlikely]]
+    readFromOverlapping(T, Op.At, Op.Info.Size, readOrder(Op, Found));
+  checkOutcome(T, Op, Found, CheckWrite);
+}
+
+template <typename Checker>
+RW_INLINE __uint128_t modify(Thread &T, const AtomicOperation &Op,
+                             Checker CheckWrite) {
+  const bool HasClock = leavesClock(T, Op.Info.OnSuccess);
+  const bool Reads = Op.Is != Type::Store;
+  // Other cores may have the variable and its object, so ask for all at once.
+  prefetchForWrite(pointerTo<void>(Op.At));
+  SyncEntry Entry = findOverlapping(Op.At, Op.Info.Size);
+  if (Entry ? !Entry.isExactly(Op.At, Op.Info.Size) : HasClock) [[unlikely]] {
+    Entry = entryAt(Op.At, Op.Info.Size);
+    if (Entry.overlapsOthers())
+      disturbOverlapping(Op.At, Entry.size());
+    if (Entry.overlapsOthers() && Reads)
+      readFromOverlapping(T, Op.At, Op.Info.Size, Op.Info.OnSuccess);
+  }
   if (!Entry) {
-    Found = applyToMemory(Op);
-    // The first release may have come just before the operation.
-    if (Reads && findOverlapping(Op.At, Op.Info.Size)) [[unlikely]]
-      readFromOverlapping(T, Op.At, Op.Info.Size, ReadOrder());
-    if (Succeeded())
-      check<IsHot>(T, Op, AccessKind::AtomicWrite);
-    else
-      check<IsHot>(T, Op, AccessKind::AtomicRead);
+    const __uint128_t Found = applyToMemory(Op);
+    finishWithoutObject(T, Op, Found, CheckWrite);
     return Found;
   }
 
+  SyncObject &Object = Entry.object();
+  prefetchForWrite(&Object);
+  prefetchForWrite(SyncStorage::around(Object).Times);
+  if (HasClock)
+    announceRelease(T, Object,
+                    Op.Is == Type::Update &&
+                        Op.Info.Operation != abi::Update::Exchange);
+  Object.lock();
+  const __uint128_t Found = applyToMemory(Op);
   if (Reads)
-    __builtin_prefetch(&Entry.object() + 1);
-  if (Reads && Entry.overlapsOthers()) [[unlikely]]
-    readFromOverlapping(T, Op.At, Op.Info.Size, Op.Info.OnSuccess);
-  const Guard Hold(Entry.object());
-  Found = applyToMemory(Op);
-  if (Reads)
-    readFrom(T, Entry.object().Clock, ReadOrder());
+    readFrom(T, Object.Clock, readOrder(Op, Found));
   // After the acquire, which may order it, and before the release, after which
   // another thread may free the object.
-  if (Succeeded()) {
-    check<IsHot>(T, Op, AccessKind::AtomicWrite);
-    writeTo(T, Entry, Op);
-  } else {
-    check<IsHot>(T, Op, AccessKind::AtomicRead);
+  checkOutcome(T, Op, Found, CheckWrite);
+  if (!hasSucceeded(Op, Found) || (Reads && !HasClock)) {
+    Object.unlockUnchanged();
+    return Found;
   }
+  noteClash(T, Object);
+  T.Home->Rivals.noteWrite(Op.At, Op.Is == Type::Store ? Op.Value : Found);
+  writeTo(T, Entry, Op);
+  if (!ThisHost.HandlerDepth)
+    T.Memos.at(Op.At).followOwnChange(Object.Sequence);
+  Object.unlock();
   return Found;
 }
 

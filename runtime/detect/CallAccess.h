@@ -18,6 +18,9 @@ void enterAndCheck(Pc Caller, Address At, size_t Size, AccessKind Kind,
 /// One that logAndCheck has logged and could not let through.
 void checkLogged(Pc Caller, Address At, size_t Size, AccessKind Kind);
 
+/// One that is the last thing in the log.
+void filterAndCheck(Pc Caller, Address At, size_t Size, AccessKind Kind);
+
 /// Whether an access is hot, goes to the log and lies within one page.
 RW_INLINE bool canCheckQuickly(Pc Caller, Address At, size_t Size) {
   return Size - 1 < PageSize - (At % PageSize) && isHotCall(Caller) &&

@@ -40,7 +40,7 @@ RW_INLINE bool passesFilters(FastState &State, Address At, size_t Size,
     return true;
   Granule *Granules = granulesBehind(State, At);
   if (!Granules || startsOver(Size, Kind) ||
-      !admitRange(*ThisHost.Current, Granules, At, Size, Kind))
+      !admitRange(ownerOf(State), Granules, At, Size, Kind))
     return false;
   if (isSampled(State)) [[unlikely]]
     takeSample(At, Kind);

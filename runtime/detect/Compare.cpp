@@ -40,7 +40,7 @@ private:
     IsRepeat |= OldKind == Kind || (isAtomic(OldKind) && isAtomic(Kind));
     if (IsObserved) [[unlikely]]
       noteCommunication(Old);
-    if (!T.Clock.covers(Old.When))
+    if (!T.covers(Old.When))
       return conflicts(Kind, OldKind) && !Old.isSilent() ? Verdict::Race
                                                          : Verdict::Keep;
     if (OldKind == AccessKind::Free && !isThisAccess(Old)) [[unlikely]]
@@ -111,7 +111,7 @@ private:
     Mask Overtaken = 0;
     forEachRecord(P, Block, [&](Mask Recorded, const Record &Other) {
       if (!Other.isSummary() && isPlainWrite(Other.kind()) &&
-          Other.When.time() > Old.Of.When.time() && !T.Clock.covers(Other.When))
+          Other.When.time() > Old.Of.When.time() && !T.covers(Other.When))
         Overtaken |= Recorded;
     });
     return Overtaken;

@@ -46,8 +46,7 @@ public:
     const unsigned Start = Bytes.Begin % BlockSize / GranuleSize * GranuleSize;
     forEachRecord(P, Block, [&](Mask Recorded, const Record &Old) {
       const bool IsOvertaken = Old.When.time() < Newest &&
-                               isPlainWrite(Old.kind()) &&
-                               T.Clock.covers(Old.When);
+                               isPlainWrite(Old.kind()) && T.covers(Old.When);
       if ((Recorded & Wanted) && Old.When.time() && !IsOvertaken)
         add(Old, Bytes.size() < GranuleSize ? UINT16_MAX
                                             : (Recorded & Wanted) >> Start);
@@ -87,7 +86,7 @@ private:
                                              : Uses;
     Into.add({Old.When,
               QuartersOf[std::countr_zero(Bytes)][std::bit_width(Bytes) - 1],
-              T.Clock.covers(Old.When)});
+              T.covers(Old.When)});
   }
 
   const Thread &T;

@@ -51,14 +51,14 @@ Time takeAllRights(const LockedPage &P, const Holder &Of) {
 
 bool coversSpans(const Thread &T, const LockedPage &P, AccessKind Kind) {
   return std::ranges::all_of(P->Spans, [&](const Span &Each) {
-    return !conflicts(Kind, Each.Of.kind()) || T.Clock.covers(Each.Of.When);
+    return !conflicts(Kind, Each.Of.kind()) || T.covers(Each.Of.When);
   });
 }
 
 bool coversCells(const Thread &T, const LockedPage &P, AccessKind Kind) {
   for (Mask Rest = P->BusyBlocks; Rest; Rest &= Rest - 1)
     for (const Cell &Each : P->Blocks[std::countr_zero(Rest)])
-      if (conflicts(Kind, Each.Of.kind()) && !T.Clock.covers(Each.Of.When))
+      if (conflicts(Kind, Each.Of.kind()) && !T.covers(Each.Of.When))
         return false;
   return true;
 }
@@ -66,7 +66,7 @@ bool coversCells(const Thread &T, const LockedPage &P, AccessKind Kind) {
 bool coversSharers(const Thread &T, const LockedPage &P, AccessKind Kind) {
   return std::ranges::all_of(P->Holders, [&](const Holder &Each) {
     const LastUses Last = lastUses(Each, P.base());
-    return T.Clock.covers({Each.Slot, isWrite(Kind) ? Last.any() : Last.Write});
+    return T.covers({Each.Slot, isWrite(Kind) ? Last.any() : Last.Write});
   });
 }
 
@@ -94,7 +94,7 @@ ClosedGates closeConflictingGates(const Thread &T, const LockedPage &P,
     Closed.Sample = Other;
     const Time Last =
         isWrite(Kind) ? takeAllRights(P, Other) : takeWriteRight(P, Other);
-    Closed.IsOrderly &= T.Clock.covers({Other.Slot, Last});
+    Closed.IsOrderly &= T.covers({Other.Slot, Last});
     if (isWrite(Kind))
       P->Holders.removeUnordered(I);
     else

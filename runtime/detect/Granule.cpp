@@ -34,13 +34,13 @@ void deallocateGranules(Granule *Array, unsigned Count) {
 
 bool Granule::admit(const Thread &T, AccessKind Kind, unsigned First,
                     unsigned Last) {
-  const Epoch Split = Written.loadShared();
-  if (Split.slot() != SplitSlot)
-    return admitWhole(T, Kind, QuartersOf[First][Last]);
-  Granule *Parts = partsOf(Split);
-  for (unsigned I = First >> Split.marks(); I <= Last >> Split.marks(); ++I)
-    if ((isAtomic(Kind) || !Parts[I].admitPlain(T, isWrite(Kind))) &&
-        !Parts[I].admitWhole(T, Kind, AllQuarters))
+  const Epoch Write = Written.loadShared();
+  if (Write.slot() != SplitSlot)
+    return T.covers(Write) &&
+           admitAfter(Write, T, Kind, QuartersOf[First][Last]);
+  Granule *Parts = partsOf(Write);
+  for (unsigned I = First >> Write.marks(); I <= Last >> Write.marks(); ++I)
+    if (!Parts[I].admitPart(T, Kind))
       return false;
   return true;
 }

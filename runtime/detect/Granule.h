@@ -54,7 +54,7 @@ struct Granule {
     return Epoch(SplitSlot, addressOf(Parts) / sizeof(Granule)).marked(Shift);
   }
   static Granule *partsOf(Epoch Split) {
-    return pointerTo<Granule>(Split.unmarked().time() * sizeof(Granule));
+    return pointerTo<Granule>(Split.time() * sizeof(Granule));
   }
 
   /// Calls `Visit(Granule &, First, Size)` for the parts that have any of the
@@ -80,7 +80,7 @@ struct Granule {
     if (isSplit())
       return MaxTime;
     const auto TimeOf = [&](Epoch Last) {
-      return Last.slot() == T.Now.slot() ? 0 : Last.unmarked().time();
+      return Last.slot() == T.Now.slot() ? 0 : Last.time();
     };
     return std::max(TimeOf(Written.loadShared()), TimeOf(Used.loadShared()));
   }
@@ -91,56 +91,92 @@ struct Granule {
   /// Leaves it whole and suspended. The page is locked.
   void merge();
 
-  /// The common case, in few instructions: a plain access that meets no atomic.
+  /// Admits a plain access if the granule is whole and, for a read, has no
+  /// marks. That is the common case, and needs no offsets.
   RW_INLINE bool admitPlain(const Thread &T, bool IsWrite) {
     const Epoch Write = Written.loadShared();
+    if ((!IsWrite && Write.marks()) || !T.covers(Write)) [[unlikely]]
+      return false;
     const Epoch Use = Used.loadShared();
-    if (!T.Clock.coversQuickly(Write)) [[unlikely]]
-      return false;
-    if (!IsWrite && Use == NeverCovered)
-      return true;
-    if (!T.Clock.coversQuickly(Use)) [[unlikely]]
-      return false;
-    (IsWrite ? Written : Used).storeShared(T.Now);
     if (IsWrite)
-      Used.storeShared({});
+      return overwrite(T, Use, 0);
+    if (Use == NeverCovered) [[likely]]
+      return true;
+    if (Use.marks()) [[unlikely]]
+      return false;
+    noteUse(T, Use, 0);
     return true;
   }
 
-  RW_INLINE bool admitWhole(const Thread &T, AccessKind Kind,
-                            Quarters Touched) {
+  /// Like admit, but only if the bytes lie in one part, or the granule is
+  /// whole.
+  RW_INLINE bool admitNarrow(const Thread &T, AccessKind Kind, unsigned First,
+                             unsigned Last) {
     const Epoch Write = Written.loadShared();
+    if (T.covers(Write)) [[likely]]
+      return admitAfter(Write, T, Kind, QuartersOf[First][Last]);
+    return Write.slot() == SplitSlot && !((First ^ Last) >> Write.marks()) &&
+           partsOf(Write)[First >> Write.marks()].admitPart(T, Kind);
+  }
+
+  /// For a part of a split granule. Its marks are all or none.
+  RW_INLINE bool admitPart(const Thread &T, AccessKind Kind) {
+    const Epoch Write = Written.loadShared();
+    return T.covers(Write) && admitAfter(Write, T, Kind, AllQuarters);
+  }
+
+private:
+  /// The thread covers \p Write, which is what Written held.
+  RW_INLINE bool admitAfter(Epoch Write, const Thread &T, AccessKind Kind,
+                            Quarters Touched) {
     const Epoch Use = Used.loadShared();
-    if (!T.Clock.coversQuickly(Write.unmarked())) [[unlikely]]
-      return false;
-    const bool CoversUse = T.Clock.coversQuickly(Use.unmarked());
-    const Quarters Unread = Use == Epoch() ? AllQuarters : Use.marks();
-    const bool MeetsOthers =
-        isPlainWrite(Kind) ||
-        (Kind == AccessKind::Read && (Touched & Write.marks())) ||
-        (Kind == AccessKind::AtomicWrite && (Touched & ~Unread));
-    if (MeetsOthers) {
-      if (!CoversUse) [[unlikely]]
-        return false;
-      Written.storeShared(T.Now);
-      Used.storeShared({});
+    if (Kind == AccessKind::AtomicRead && Use.slot() == NeverCovered.slot())
       return true;
-    }
+    const Quarters Unread = Use == Epoch() ? AllQuarters : Use.marks();
+    if (isPlainWrite(Kind) ||
+        (Kind == AccessKind::Read && (Touched & Write.marks())) ||
+        (Kind == AccessKind::AtomicWrite && (Touched & ~Unread)))
+      return overwrite(T, Use, Kind == AccessKind::AtomicWrite ? Touched : 0);
     if (Kind == AccessKind::AtomicWrite && (Touched & ~Write.marks()))
         [[unlikely]]
       Written.compareExchange(Write, Write.marked(Touched));
-    const Epoch Latest =
-        (CoversUse ? T.Now : NeverCovered)
-            .marked(Kind == AccessKind::Read ? Unread & ~Touched : Unread);
-    if (Latest != Use)
-      Used.storeShared(Latest);
+    noteUse(T, Use, Kind == AccessKind::Read ? Unread & ~Touched : Unread);
     return true;
+  }
+
+  /// For an access that must come after all others.
+  RW_INLINE bool overwrite(const Thread &T, Epoch Use, Quarters Atomic) {
+    if (!T.covers(Use)) [[unlikely]]
+      return false;
+    Written.storeShared(T.Now.marked(Atomic));
+    Used.storeShared({});
+    return true;
+  }
+
+  RW_INLINE void noteUse(const Thread &T, Epoch Use, Quarters Unread) {
+    if (Use == NeverCovered.marked(Unread) || Use == T.Now.marked(Unread))
+      return;
+    if (T.covers(Use)) [[likely]]
+      Used.storeShared(T.Now.marked(Unread));
+    else
+      Used.storeShared(NeverCovered.marked(Unread));
   }
 };
 
 /// \p Count is a power of two, up to GranulesPerPage.
 Granule *allocateGranules(unsigned Count);
 void deallocateGranules(Granule *Array, unsigned Count);
+
+/// Granule::admitPlain for a range within one page, given that page's granules.
+RW_INLINE bool admitPlainRange(const Thread &T, Granule *All, Address At,
+                               size_t Size, bool IsWrite) {
+  const Granule *Last = &All[((At % PageSize) + Size - 1) / GranuleSize];
+  Granule *Each = &All[At % PageSize / GranuleSize];
+  while (Each->admitPlain(T, IsWrite))
+    if (++Each > Last)
+      return true;
+  return false;
+}
 
 /// Granule::admit for a range within one page, given that page's granules.
 RW_INLINE bool admitRange(const Thread &T, Granule *All, Address At,
@@ -150,7 +186,7 @@ RW_INLINE bool admitRange(const Thread &T, Granule *All, Address At,
   for (Granule *Each = &All[At % PageSize / GranuleSize];;
        ++Each, First = 0, Last -= GranuleSize) {
     const unsigned End = std::min<size_t>(Last, GranuleSize - 1);
-    if (!(isAtomic(Kind) ? Each->admitWhole(T, Kind, QuartersOf[First][End])
+    if (!(isAtomic(Kind) ? Each->admitNarrow(T, Kind, First, End)
                          : Each->admitPlain(T, isWrite(Kind))) &&
         !Each->admit(T, Kind, First, End)) [[unlikely]]
       return false;

@@ -1,6 +1,5 @@
 #include "detect/Heat.h"
 
-#include "detect/Granule.h"
 #include "support/SpinLock.h"
 #include "support/Syscall.h"
 
@@ -34,37 +33,6 @@ bool hasRunOften(uint16_t &Runs) {
 
 bool hasFreeTag() { return loadShared(NextTag) < TagCount; }
 
-uint32_t shapeOf(const abi::Site &Site) {
-  Mask Touched = 0;
-  Mask Written = 0;
-  for (const abi::SiteMember &Each : membersOf(Site)) {
-    Touched |= bitRun(Each.Offset, Each.Size);
-    Written |= Each.IsWrite ? bitRun(Each.Offset, Each.Size) : 0;
-  }
-  const unsigned Last = std::bit_width(Touched) - 1;
-  for (unsigned At = 0; At + GranuleSize <= Last; ++At)
-    if (!(Touched & bitRun(At, GranuleSize)))
-      return Last;
-  if (!Written)
-    return Last | SiteShape::Reads;
-  return Written == Touched ? Last | SiteShape::Writes : Last;
-}
-
-void turnHot(abi::Site &Site) {
-  const Guard Hold(TagsLock);
-  if (Site.Word != abi::ColdSiteWord || !hasFreeTag())
-    return;
-  auto *Members = static_cast<SiteAccess *>(
-      allocate(Site.MemberCount * sizeof(SiteAccess)));
-  const uint64_t Tag = NextTag;
-  storeShared(NextTag, Tag + 1);
-  std::ranges::transform(membersOf(Site), Members, SiteAccess::of);
-  HotSites[Tag] = {Members, Site.MemberCount};
-  Heated->push({&Site, Tag});
-  storeShared(Site.Limit, Site.Limit | shapeOf(Site));
-  storeShared(Site.Word, Tag);
-}
-
 /// A site's module may have been unloaded.
 bool isWritable(Address Page) {
   constexpr int PopulateWrite = 23; // MADV_POPULATE_WRITE, from Linux 5.14.
@@ -73,10 +41,27 @@ bool isWritable(Address Page) {
 
 } // namespace
 
+void turnHot(abi::Site &Site) {
+  if (!hasFreeTag())
+    return;
+  const Guard Hold(TagsLock);
+  if (isHot(Site) || !hasFreeTag())
+    return;
+  auto *Members = static_cast<SiteAccess *>(
+      allocate(Site.MemberCount * sizeof(SiteAccess)));
+  const uint64_t Tag = NextTag;
+  storeShared(NextTag, Tag + 1);
+  std::ranges::transform(membersOf(Site), Members, SiteAccess::of);
+  HotSites[Tag] = {Members, Site.MemberCount};
+  Heated->push({&Site, Tag});
+  noteShape(Site);
+  storeShared(Site.Word, Tag);
+}
+
 bool countRun(abi::Site &Site) {
   if (!hasRunOften(Site.Heat))
     return false;
-  if (mayTurnHot() && hasFreeTag())
+  if (mayTurnHot())
     turnHot(Site);
   return true;
 }

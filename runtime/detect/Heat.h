@@ -5,6 +5,7 @@
 
 #include "detect/Log.h"
 #include "detect/Observers.h"
+#include "detect/SiteShape.h"
 #include "detect/Tuning.h"
 
 namespace racewindow {
@@ -16,28 +17,20 @@ struct SiteAccess {
   AccessKind Kind;
 
   static SiteAccess of(const abi::SiteMember &Member) {
+    static_assert(AccessKind(1) == AccessKind::Write &&
+                  AccessKind(3) == AccessKind::AtomicWrite);
     return {addressOf(&Member.PcOffset) + Member.PcOffset, Member.Offset,
-            Member.Size, Member.IsWrite ? AccessKind::Write : AccessKind::Read};
+            Member.Size, AccessKind(Member.IsWrite + (2 * Member.IsAtomic))};
   }
 };
-
-inline std::span<const abi::SiteMember> membersOf(const abi::Site &Site) {
-  return {reinterpret_cast<const abi::SiteMember *>(&Site + 1),
-          Site.MemberCount};
-}
 
 /// By tag, the runtime's copy of each hot site, which outlives its module.
 [[gnu::visibility(
     "hidden")]] extern std::span<const SiteAccess> HotSites[TagCount];
 
-/// A hot site's Limit gains low bits, too few to change a comparison with a log
-/// word: the offset of its last byte, and one of these if it leaves no granule
-/// out and has one kind of access for all of them.
-struct SiteShape {
-  static constexpr uint32_t Reads = 256;
-  static constexpr uint32_t Writes = 512;
-  static_assert(2 * Writes <= FirstSiteTag);
-};
+RW_INLINE bool isHot(const abi::Site &Site) {
+  return loadShared(Site.Word) != abi::ColdSiteWord;
+}
 
 /// A count of runs that has reached this is hot.
 constexpr uint16_t HotRuns = UINT16_MAX;
@@ -55,6 +48,9 @@ inline bool mayTurnHot() { return !Tuned.Exact && !IsObserved; }
 /// code turns hot, unless the run is exact or observed.
 bool countRun(abi::Site &Site);
 bool countRun(Pc Caller);
+
+/// Gives the site a tag, if one is left.
+void turnHot(abi::Site &Site);
 
 /// Pays for one exact check that speed alone would skip, if any budget is left.
 bool spendExactBudget();

@@ -15,11 +15,11 @@ struct ChunkIndex {
   Mask Pages[FilterBits / 64];
 
   static unsigned bitOf(Address At) {
-    return (At >> PageShift) * 0x9e3779b97f4a7c15U >> 55;
+    return static_cast<uint32_t>(At >> PageShift) * 0x9e3779b1U >> 23;
   }
-  void add(Address At) { Pages[bitOf(At) / 64] |= Mask{1} << (bitOf(At) % 64); }
   bool mayMention(Address At) const {
-    return (Pages[bitOf(At) / 64] >> (bitOf(At) % 64)) & 1;
+    const unsigned Bit = bitOf(At);
+    return (Pages[Bit / 64] >> ((Bit % 8 * 8) + (Bit / 8 % 8))) & 1;
   }
 };
 
@@ -54,9 +54,10 @@ public:
     } while (Now != loadShared(Log.Time));
 
     const uint64_t Oldest = std::max(Query.Since, oldestPosition(Log, End));
+    const uint64_t Step = std::min(ChunkWords, ringWords(Log));
     for (bool IsRecent = true; End > Oldest && Now > Query.After;
          IsRecent = false) {
-      const uint64_t Begin = std::max(Oldest, (End - 1) & ~(ChunkWords - 1));
+      const uint64_t Begin = std::max(Oldest, (End - 1) & ~(Step - 1));
       const bool IsSkipped =
           !IsRecent && End - Begin == ChunkWords && skipChunk(End);
       if (!IsSkipped && !readWords(Begin, End))
@@ -82,36 +83,60 @@ private:
     return true;
   }
 
+  // Bytes stand in for the filter's bits, which would make each word wait for
+  // the one before. Words that are no accesses only add false mentions.
   void index(ChunkIndex &Chunk, uint64_t End) {
+    uint64_t Flags[ChunkIndex::FilterBits / 8];
+    for (uint64_t &Eight : Flags)
+      Eight = 0;
+    auto *IsMentioned = reinterpret_cast<uint8_t *>(Flags);
     Chunk = {End, 0, {}};
     const uint64_t *Words = &wordAt(Log, End - ChunkWords);
+#pragma clang loop unroll_count(4)
     for (size_t I = ChunkWords; I--;) {
       const uint64_t Word = loadShared(Words[I]);
       const Address At = payloadOf(Word);
-      if (tagOf(Word) == TimeTag)
+      if (tagOf(Word) == TimeTag) [[unlikely]]
         Chunk.StartTime = At;
-      if (!isAccessTag(tagOf(Word)))
-        continue;
-      Chunk.add(At);
-      if (At % PageSize > PageSize - abi::MaxSiteSpan)
-        Chunk.add(At + abi::MaxSiteSpan);
+      IsMentioned[ChunkIndex::bitOf(At)] = 1;
+      if (At % PageSize > PageSize - abi::MaxSiteSpan) [[unlikely]]
+        IsMentioned[ChunkIndex::bitOf(At + abi::MaxSiteSpan)] = 1;
     }
+    for (size_t I = 0; I < std::size(Flags); ++I)
+      Chunk.Pages[I / 8] |= Flags[I] << (I % 8);
+  }
+
+  /// Whether the word may be an access to the bytes asked for.
+  RW_INLINE bool isNear(uint64_t Word) const {
+    // An access by a call may start anywhere before them in the page.
+    const Address At = payloadOf(Word);
+    return At - (Query.PageBase - abi::MaxSiteSpan) <
+               Query.Bytes.End + abi::MaxSiteSpan &&
+           (At + abi::MaxSiteSpan > Query.PageBase + Query.Bytes.Begin ||
+            tagOf(Word) < FirstSiteTag);
   }
 
   bool readWords(uint64_t Begin, uint64_t End) {
-    const Address Lowest = Query.PageBase - abi::MaxSiteSpan;
-    for (uint64_t Position = End; Position-- > Begin;) {
-      const uint64_t Word = loadShared(wordAt(Log, Position));
-      if (tagOf(Word) == TimeTag) {
+    const uint64_t *Words = &wordAt(Log, Begin);
+    for (size_t I = End - Begin; I--;) {
+      const uint64_t Word = loadShared(Words[I]);
+      if (tagOf(Word) == TimeTag) [[unlikely]] {
         Now = payloadOf(Word);
         if (Now <= Query.After)
           return false;
-      } else if (payloadOf(Word) - Lowest < PageSize + abi::MaxSiteSpan &&
-                 !decode(Position, Word)) {
+      } else if (isNear(Word) && !isRepeat(Word) && !decode(Begin + I, Word))
+          [[unlikely]] {
         return false;
       }
     }
     return true;
+  }
+
+  /// A site's word is the whole of its accesses, so one that has been visited
+  /// stands for its older copies.
+  bool isRepeat(uint64_t Word) {
+    return tagOf(Word) >= FirstSiteTag && Now <= Query.Newest &&
+           std::exchange(Visited[scatter(Word) >> 58], Word) == Word;
   }
 
   // A single word that the owner has lapped is still an access that ran, with
@@ -142,7 +167,7 @@ private:
              AccessKind Kind) {
     const Address From = std::max(At, Query.PageBase);
     const Address To = std::min(At + Size, Query.PageBase + PageSize);
-    return From >= To ||
+    return From >= To || !Extent::of(From, To - From).overlaps(Query.Bytes) ||
            Visit(Context, {Position, Now, Site, Extent::of(From, To - From),
                            static_cast<uint16_t>(Size), Kind});
   }
@@ -153,6 +178,7 @@ private:
   bool (*Visit)(void *, const LoggedAccess &);
   void *Context;
   Time Now = 0;
+  uint64_t Visited[64] = {};
 };
 
 } // namespace

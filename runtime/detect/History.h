@@ -19,8 +19,12 @@ struct LoggedAccess {
 struct HistoryQuery {
   SlotId Of;
   Address PageBase;
+  Extent Bytes;   ///< An access must have one of these.
   uint64_t Since; ///< The oldest position of interest.
   Time After;     ///< Only later accesses are of interest.
+
+  /// A site's access up to this time may be left out if it was made again.
+  Time Newest;
 };
 
 /// Visits the matching accesses that are still in the ring, newest first, until

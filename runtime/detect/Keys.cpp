@@ -13,7 +13,8 @@ abi::Gate &gateOf(const Holder &Of, Address PageBase) {
 /// the holder's times are read.
 void clearKey(uint64_t &Key, uint64_t Expected) {
   if (loadShared(Key) == Expected)
-    __atomic_exchange_n(&Key, 0, __ATOMIC_SEQ_CST);
+    __atomic_compare_exchange_n(&Key, &Expected, 0, false, __ATOMIC_SEQ_CST,
+                                __ATOMIC_SEQ_CST);
 }
 
 } // namespace
@@ -39,9 +40,9 @@ void installKeys(const Thread &T, const LockedPage &P, const Holder &Own) {
   const bool Shares = Own.May == Right::Share;
   storeShared(Gate.ReadKey, Shares ? sharedKey(P.base()) : openKey(P.base()));
   if (Own.May != Right::Read)
-    storeShared(Gate.WriteKey,
-                Shares ? addressOf(P.shared().Granules) + GranulesBit
-                       : openKey(P.base()));
+    storeShared(Gate.WriteKey, Shares ? addressOf(P.shared().Granules)
+                                            << GranulesKeyShift
+                                      : openKey(P.base()));
 }
 
 void clearKeys(const Holder &Of, Address PageBase) {

@@ -14,29 +14,38 @@ RW_INLINE abi::Gate &gateAt(FastState &State, Address At) {
 
 constexpr uint64_t openKey(Address At) { return logWord(pageBase(At), 0); }
 
-/// The read key of a sharer. It belongs to another
-/// entry of the table than the page's own key or a cold site's word does.
+/// The read key of a sharer. It belongs to another entry of the table than the
+/// page's own key or a cold site's word does.
 constexpr uint64_t sharedKey(Address At) { return openKey(At + PageSize); }
 
-/// A sharer's write key is the address of the page's granules, plus this. As a
-/// key it names a page near 64 TiB, far below anything that Linux maps by
-/// itself.
-constexpr uint64_t GranulesBit = uint64_t{1} << 63;
+/// A sharer's write key is the address of the page's granules, shifted by this.
+/// As a key it names a page at half that address, far below anything that Linux
+/// maps by itself.
+constexpr unsigned GranulesKeyShift = abi::TagBits - 1;
+
+/// For a gate whose read key is a sharer's.
+RW_INLINE Granule *granulesOf(const abi::Gate &Gate) {
+  return pointerTo<Granule>(loadShared(Gate.WriteKey) >> GranulesKeyShift);
+}
+
+RW_INLINE bool isSharing(const abi::Gate &Gate, Address At) {
+  return loadShared(Gate.ReadKey) == sharedKey(At);
+}
 
 /// Null unless the thread shares the page.
 RW_INLINE Granule *granulesBehind(FastState &State, Address At) {
   const abi::Gate &Gate = gateAt(State, At);
-  const uint64_t Key = loadShared(Gate.WriteKey);
-  return Key & GranulesBit && loadShared(Gate.ReadKey) == sharedKey(At)
-             ? pointerTo<Granule>(Key - GranulesBit)
-             : nullptr;
+  return isSharing(Gate, At) ? granulesOf(Gate) : nullptr;
 }
 
 /// Notes a use of the page, as inline code does, and returns the gate's key.
-RW_INLINE uint64_t touchGate(FastState &State, Address At, bool IsWrite) {
-  abi::Gate &Gate = gateAt(State, At);
-  storeShared(IsWrite ? Gate.WriteTime : Gate.ReadTime, State.Time);
+RW_INLINE uint64_t touchGate(abi::Gate &Gate, Time Now, bool IsWrite) {
+  storeShared(IsWrite ? Gate.WriteTime : Gate.ReadTime, Now);
   return loadShared(IsWrite ? Gate.WriteKey : Gate.ReadKey);
+}
+
+RW_INLINE uint64_t touchGate(FastState &State, Address At, bool IsWrite) {
+  return touchGate(gateAt(State, At), State.Time, IsWrite);
 }
 
 /// No write, and no read, that a holder left in its log alone is later.

@@ -1,58 +1,48 @@
-// __racewindow_miss: adapts the convention of abi/Hooks.def to that of C. The
+// racewindowMissSlowly: adapts the convention of the miss hook to that of C. The
 // code that it calls leaves the vector registers alone.
-
-.macro save register
-  push \register
-  .cfi_adjust_cfa_offset 8
-.endm
-
-.macro restore register
-  pop \register
-  .cfi_adjust_cfa_offset -8
-.endm
 
   .text
   .p2align 4
-  .globl __racewindow_miss
-  .type __racewindow_miss, @function
-__racewindow_miss:
+  .globl racewindowMissSlowly
+  .hidden racewindowMissSlowly
+  .type racewindowMissSlowly, @function
+racewindowMissSlowly:
   .cfi_startproc
-  save %rdi
-  save %rsi
-  save %rdx
-  save %rcx
-  mov %rax, %rdi
-  mov %r11, %rsi
+  // With R = *(CFA - 8), the return address is R, or R + 6 + the signed 32 bits
+  // at R + 2 if the way back from a detour follows the call.
+  .cfi_escape 0x16,16,27, 0x38,0x1c,0x06, 0x12,0x94,2, 0x0a,0x40,0xe9, 0x2e,0x28,14,0, \
+              0x12,0x23,2,0x94,4, 0x08,32,0x24,0x08,32,0x26, 0x22,0x23,6
+  .irp register, rax, rcx, rdx, r8, r9, r10
+  push %\register
+  .cfi_adjust_cfa_offset 8
+  .endr
   // Scalar code runs on any alignment, and callWithVectorsSaved realigns.
-  call racewindowHandleMiss
-  restore %rcx
-  restore %rdx
-  restore %rsi
-  restore %rdi
+  call racewindowCheckMembers
+  .irp register, r10, r9, r8, rdx, rcx, rax
+  pop %\register
+  .cfi_adjust_cfa_offset -8
+  .endr
   cmpb $0, RacewindowWipesAfterMiss(%rip)
-  jne 1f
+  jne racewindowWipeStack
   ret
 
-  // Returns, leaving nothing of the runtime's in the registers that it may
+  // Returns, leaving nothing of the runtime's in the registers that a miss may
   // change or on the stack below; see schedule/state/Position.h.
-1:
-  xor %eax, %eax
   .globl racewindowWipeStack
   .hidden racewindowWipeStack
 racewindowWipeStack:
-  xor %r8d, %r8d
-  xor %r9d, %r9d
+  xor %esi, %esi
   xor %r11d, %r11d
-  mov $-6144, %r10
-2:
+  mov $-6144, %rdi
+1:
   .irp offset, 0, 8, 16, 24
-  mov %r11, \offset(%rsp,%r10)
+  mov %r11, \offset(%rsp,%rdi)
   .endr
-  add $32, %r10
-  jnz 2b
+  add $32, %rdi
+  jnz 1b
   ret
   .cfi_endproc
-  .size __racewindow_miss, . - __racewindow_miss
+  .size racewindowMissSlowly, . - racewindowMissSlowly
 
   .bss
   .globl RacewindowWipesAfterMiss

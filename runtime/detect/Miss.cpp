@@ -1,10 +1,11 @@
+// The functions here save only the registers that they use, and hand over to
+// each other by jumps. So the quicker ones come first and stay small.
 #include "detect/Miss.h"
 
 #include "detect/Check.h"
 #include "detect/Observers.h"
 
-using namespace racewindow;
-
+namespace racewindow {
 namespace {
 
 void checkMember(Thread &T, Address Lowest, const SiteAccess &Member,
@@ -18,7 +19,53 @@ void checkMember(Thread &T, Address Lowest, const SiteAccess &Member,
   });
 }
 
-[[gnu::noinline]] void checkMembers(Address At, abi::Site &Site) {
+[[clang::preserve_most, gnu::noinline]] void admitMembers(Address At,
+                                                          abi::Site &Site) {
+  FastState &State = *__racewindow_state;
+  const Thread &T = ownerOf(State);
+  Granule *All = granulesOf(gateAt(State, At));
+  for (const abi::SiteMember &Each : membersOf(Site)) {
+    const Address First = At + Each.Offset;
+    if (!(Each.IsWrite ? admitRange(T, All, First, Each.Size, AccessKind::Write)
+                       : admitRange(T, All, First, Each.Size,
+                                    AccessKind::Read))) [[clang::musttail]]
+      return handleMissSlowly(At, Site);
+  }
+}
+
+/// For a site within one granule that has marks or is split.
+template <AccessKind Kind>
+[[clang::preserve_most, gnu::noinline]] void admitNarrow(Address At,
+                                                         abi::Site &Site) {
+  FastState &State = *__racewindow_state;
+  Granule &Only = granulesOf(gateAt(State, At))[At % PageSize / GranuleSize];
+  const unsigned First = At % GranuleSize;
+  if (!(Site.Limit & UniformSite) ||
+      !Only.admitNarrow(ownerOf(State), Kind, First,
+                        First + static_cast<uint8_t>(Site.Limit)))
+      [[clang::musttail]]
+    return admitMembers(At, Site);
+}
+
+[[clang::preserve_most, gnu::noinline]] void admitStretches(Address At,
+                                                            abi::Site &Site) {
+  FastState &State = *__racewindow_state;
+  Granule *All = granulesOf(gateAt(State, At));
+  const auto Admits = [&](SiteShape::Stretch Bytes, bool IsWrite) {
+    return !Bytes.Size ||
+           admitPlainRange(ownerOf(State), All, At + Bytes.Offset, Bytes.Size,
+                           IsWrite);
+  };
+  const uint32_t Packed = loadShared(Site.Shape);
+  const auto Shape = std::bit_cast<SiteShape>(Packed);
+  if (!Packed || !Admits(Shape.Written, true) || !Admits(Shape.Read, false))
+      [[clang::musttail]]
+    return admitMembers(At, Site);
+}
+
+} // namespace
+
+void checkMembers(Address At, abi::Site &Site) {
   if (isPassingThrough())
     return;
   // Taken before the scope, which may give an unknown thread its log.
@@ -42,54 +89,27 @@ void checkMember(Thread &T, Address Lowest, const SiteAccess &Member,
   }
 }
 
-[[gnu::noinline]] void checkOnSharedPage(Address At, abi::Site &Site) {
-  const Thread &T = *ThisHost.Current;
-  Granule *Granules = granulesBehind(*__racewindow_state, At);
-  bool Writes = false;
-  for (const abi::SiteMember &Each : membersOf(Site)) {
-    const Address First = At + Each.Offset;
-    Writes |= Each.IsWrite;
-    if (!Granules ||
-        !(Each.IsWrite
-              ? admitRange(T, Granules, First, Each.Size, AccessKind::Write)
-              : admitRange(T, Granules, First, Each.Size, AccessKind::Read))) {
-      checkMembers(At, Site);
-      return;
-    }
-  }
-  if (isSampled(*__racewindow_state)) [[unlikely]]
-    takeSample(At, Writes ? AccessKind::Write : AccessKind::Read);
-}
-
-} // namespace
-
-// The common case makes no call and needs few registers.
-void racewindowHandleMiss(Address At, abi::Site &Site) {
+[[clang::preserve_most]] void handleMiss(Address At, abi::Site &Site) {
   FastState &State = *__racewindow_state;
   const abi::Gate &Gate = gateAt(State, At);
-  const uint32_t Limit = loadShared(Site.Limit);
-  const uint64_t Key = loadShared(Gate.WriteKey);
   // The test of the inline code, with a sharer's key: it fails for another
   // page, for a cold site, and for one that leaves the page.
-  if (logWord(At + PageSize, 0) + loadShared(Site.Word) -
-              loadShared(Gate.ReadKey) >=
-          Limit ||
-      !(Key & GranulesBit)) [[unlikely]]
-    return checkMembers(At, Site);
-  if (isSampled(State)) [[unlikely]]
-    return checkOnSharedPage(At, Site);
-  const Thread &T = *ThisHost.Current;
-  Granule *Each =
-      pointerTo<Granule>(Key - GranulesBit) + (At % PageSize / GranuleSize);
-  int Left = static_cast<int>((At % GranuleSize) + (Limit % SiteShape::Reads));
-  const auto AdmitAll = [&](bool IsWrite) {
-    while (Each++->admitPlain(T, IsWrite))
-      if ((Left -= GranuleSize) < 0)
-        return true;
-    return false;
-  };
-  if (Limit & SiteShape::Reads
-          ? !AdmitAll(false)
-          : !((Limit & SiteShape::Writes) && AdmitAll(true))) [[unlikely]]
-    checkOnSharedPage(At, Site);
+  const uint64_t Word = logWord(At + PageSize, 0) + loadShared(Site.Word);
+  const uint64_t Key = loadShared(Gate.ReadKey);
+  if (!Key || Word - Key >= Site.Limit || isSampled(State)) [[unlikely]]
+    [[clang::musttail]] return handleMissSlowly(At, Site);
+  if ((At % GranuleSize) + static_cast<uint8_t>(loadShared(Site.Limit)) >=
+      GranuleSize) [[clang::musttail]]
+    return admitStretches(At, Site);
+  Granule &Only = granulesOf(Gate)[At % PageSize / GranuleSize];
+  const Thread &T = ownerOf(State);
+  if (Site.Limit & WritingSite) {
+    if (Only.admitPlain(T, true)) [[likely]]
+      return;
+    [[clang::musttail]] return admitNarrow<AccessKind::Write>(At, Site);
+  }
+  if (!Only.admitPlain(T, false)) [[clang::musttail]]
+    return admitNarrow<AccessKind::Read>(At, Site);
 }
+
+} // namespace racewindow

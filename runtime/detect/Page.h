@@ -63,9 +63,13 @@ struct Activity {
 
 /// A page's hash table of synchronization objects.
 struct SyncLinks {
-  SyncEntry *Entries;
+  /// Comes after every release into the objects, or is NeverCovered. Whoever
+  /// covers it need not look for them.
+  Epoch Latest;
+
   Mask Blocks;      ///< Those that have an object.
-  uint32_t Version; ///< Odd while entries move.
+  uint64_t Version; ///< Odd while entries come, go or move.
+  SyncEntry *Entries;
   uint16_t IndexMask;
   uint16_t Count;
 };

@@ -72,10 +72,10 @@ void completeFromLog(Event &Earlier, const PendingRace &Race) {
   const Epoch When = Race.Earlier.When;
   const Pc Site = siteOf(Race.Earlier);
   std::optional<uint64_t> Position;
-  searchHistory({When.slot(), pageBase(Race.At), 0, When.time() - 1},
+  searchHistory({When.slot(), pageBase(Race.At), Extent::of(Race.At, 1), 0,
+                 When.time() - 1, When.time()},
                 [&](const LoggedAccess &Access) {
-                  if (Access.At == When.time() && Access.Site == Site &&
-                      Access.Bytes.overlaps(Extent::of(Race.At, 1)))
+                  if (Access.At == When.time() && Access.Site == Site)
                     Position = Access.Position;
                   return !Position;
                 });

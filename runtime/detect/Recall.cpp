@@ -100,7 +100,10 @@ private:
 void recall(const LockedPage &P, Record &Summary, Time Known, Extent Range,
             Mask Bytes) {
   const SlotId Of = Summary.When.slot();
-  const HistoryQuery Query = {Of, P.base(), Summary.since(), Known};
+  const Extent Asked =
+      Bytes == ~Mask{0} ? Range : Extent::ofRun(Range.firstBlock(), Bytes);
+  const HistoryQuery Query = {Of,    P.base(),           Asked, Summary.since(),
+                              Known, Summary.When.time()};
   Collector Accesses(P, Summary.When, Range, Bytes);
   Summary.When = Epoch(Of, Known);
   searchHistory(

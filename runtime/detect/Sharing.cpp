@@ -62,8 +62,7 @@ void summarizeHolders(const Thread &T, const LockedPage &P, Extent Bytes,
   fullFence();
   for (const Holder &Each : P->Holders) {
     const auto Summarize = [&](AccessKind Strongest, Time Last) {
-      if (Last &&
-          (Kind != AccessKind::Free || !T.Clock.covers({Each.Slot, Last})))
+      if (Last && (Kind != AccessKind::Free || !T.covers({Each.Slot, Last})))
         rememberInstead(
             P, Bytes,
             Record::summary({Each.Slot, Last}, Strongest, Each.Since));
@@ -101,7 +100,7 @@ uint64_t backlogOf(const Holder &Each) {
 bool isRecallCostly(const Thread &T, const LockedPage &P) {
   constexpr uint64_t FewWords = 256;
   return std::ranges::any_of(P->Holders, [&](const Holder &Each) {
-    return !T.Clock.covers({Each.Slot, lastUses(Each, P.base()).Write}) &&
+    return !T.covers({Each.Slot, lastUses(Each, P.base()).Write}) &&
            backlogOf(Each) > FewWords;
   });
 }
@@ -127,6 +126,18 @@ void settle(const Thread &T, const LockedPage &P) {
   forEachPart(P, WholePage, [&](Granule &Part, Extent Own) {
     Digest(T, P, Own).paint(Part);
   });
+}
+
+/// A split granule is slower for good, so it takes a sign that threads write to
+/// different bytes. Atomics and many readers fail a granule once, too, and then
+/// it is enough to paint it anew.
+bool isWorthSplitting(const Thread &T, const Granule &Failed, AccessKind Kind) {
+  const Epoch Write = Failed.Written.loadShared();
+  const Epoch Use = Failed.Used.loadShared();
+  const bool IsPlain = !isAtomic(Kind) && !Write.marks() && !Use.marks();
+  return Failed.isSplit() ||
+         (IsPlain && (!T.covers(Write) || Use != NeverCovered)) ||
+         T.Home->Coins.allHeads(3);
 }
 
 /// Whether another thread's newest log entry is for this page. An allocation
@@ -200,8 +211,8 @@ bool suspendGranules(const Thread &T, const LockedPage &P, Extent Bytes,
   std::optional<Extent> Run;
   const auto Suspend = [&](Granule &Part, Extent Own) {
     // One part may fail for good, after a race, while its neighbours pass.
-    if (Part.isSuspended() || (IsUse && Own.size() < GranuleSize &&
-                               Part.admitWhole(T, Kind, AllQuarters)))
+    if (Part.isSuspended() ||
+        (IsUse && Own.size() < GranuleSize && Part.admitPart(T, Kind)))
       return;
     Part.Written.storeShared(NeverCovered);
     if (Run && Run->End != Own.Begin)
@@ -215,8 +226,9 @@ bool suspendGranules(const Thread &T, const LockedPage &P, Extent Bytes,
     // An allocation learns from the summaries how late it has to be.
     if (Kind != AccessKind::Allocate && Each.admit(T, Kind, First, Last))
       return;
-    if (IsUse)
-      Each.split(1U << std::countr_zero(First | (Last + 1)));
+    if (IsUse && isWorthSplitting(T, Each, Kind))
+      Each.split(std::max(1U << std::countr_zero(First | (Last + 1)),
+                          Each.isSplit() ? 1 : GranuleSize / 2));
     if (!IsUse || !Each.admit(T, Kind, First, Last))
       forEachPart(P,
                   Extent::of((Index * GranuleSize) + First, Last - First + 1),

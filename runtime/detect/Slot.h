@@ -4,13 +4,14 @@
 #define RACEWINDOW_DETECT_SLOT_H
 
 #include "detect/Log.h"
+#include "detect/Rivalry.h"
 #include "detect/Scope.h"
+#include "detect/Sync.h"
 #include "support/SpinLock.h"
 
 namespace racewindow {
 
 struct ChunkIndex;
-struct SyncObject;
 
 /// A state whose gates never open and whose log holds one word.
 struct ClosedState {
@@ -19,7 +20,7 @@ struct ClosedState {
   abi::Gate Only;
 
   constexpr explicit ClosedState(uint64_t *Frames)
-      : Ring(), State{0, ~uint64_t{0}, 0, 0, 0, Frames, 0}, Only() {}
+      : Ring(), State{0, ~uint64_t{0}, 0, 0, 0, Frames, 0, nullptr}, Only() {}
 };
 
 /// Bytes of one block that the thread has recorded exactly at one time.
@@ -56,11 +57,11 @@ struct Incarnation {
 };
 
 struct Slot {
-  Thread Occupant;
   FastState *Log = nullptr;
   uint64_t DiscardedAt = 0; ///< The position when the tables were last emptied.
 
   CoinTosses Coins;
+  alignas(64) Rivalry Rivals;
 
   RecentAccess Recent[64] = {};
 
@@ -68,6 +69,9 @@ struct Slot {
   uint64_t Erasures = 0;
 
   Vector<PendingRace> Races;
+
+  /// Where a load copies a clock to, so that it need not lock the original.
+  SyncClock Copied;
 
   SyncObject *SpareSyncs = nullptr;
   uint32_t SpareSyncCount = 0;
@@ -80,9 +84,13 @@ struct Slot {
 
   /// The threads that have had this slot, oldest first.
   Vector<Incarnation> Past;
+
+  Thread Occupant;
 };
 
-Slot &slotAt(SlotId Id);
+[[gnu::visibility("hidden")]] extern Slot *Slots[];
+
+RW_INLINE Slot &slotAt(SlotId Id) { return *loadShared(Slots[Id]); }
 
 /// The thread that had the epoch's slot at its time.
 ThreadInfo threadAt(Epoch When);

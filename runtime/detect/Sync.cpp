@@ -5,16 +5,16 @@
 namespace racewindow {
 
 void SyncClock::acquire(Thread &T) const {
-  if (T.Clock.coversQuickly(Last) || T.IgnoredSync)
+  if (T.covers(Last) || T.IgnoredSync)
     return;
   if (T.Clock[Last.slot()] < Unchanged)
     learn(T, Clock);
-  if (Last != NeverCovered && !T.Clock.coversQuickly(Last))
+  if (Last != NeverCovered && !T.covers(Last))
     learn(T, Last);
 }
 
 void SyncClock::release(Thread &T) {
-  if (T.Clock.coversQuickly(Last)) {
+  if (T.covers(Last)) {
     releaseAlone(T);
   } else if (!T.IgnoredSync) {
     add(T.Clock);
@@ -69,20 +69,6 @@ void SyncObject::lockContended() {
        (__atomic_fetch_or(&Sequence, 1, __ATOMIC_ACQUIRE) & 1);
        ++Round)
     backOff(Round);
-}
-
-void acquire(Thread &T, Address At) {
-  SyncObject *Object = findSync(At);
-  if (!Object)
-    return;
-  const Guard Hold(*Object);
-  Object->Clock.acquire(T);
-}
-
-void release(Thread &T, Address At) {
-  SyncObject &Object = syncAt(At);
-  const Guard Hold(Object);
-  Object.Clock.release(T);
 }
 
 } // namespace racewindow

@@ -55,6 +55,14 @@ public:
     return {Last.loadShared(), loadShared(Unchanged)};
   }
 
+  /// Copies a clock whose times lie in \p Memory, and fails for any other. Like
+  /// a glance, the copy may be torn.
+  bool copyIfWithin(const SyncClock &Other, std::span<const Time> Memory) {
+    Last = Other.Last.loadShared();
+    Unchanged = loadShared(Other.Unchanged);
+    return Clock.copyIfWithin(Other.Clock, Memory);
+  }
+
   /// Whether acquiring would teach \p Known nothing. May say no when in doubt.
   RW_INLINE bool isKnownTo(const VectorClock &Known) const {
     return Known.covers(Last.loadShared());
@@ -82,14 +90,20 @@ struct alignas(64) SyncObject {
   SyncClock Clock;
   SyncExtension *Extension = nullptr;
 
-  /// Odd while locked. Atomic loads read it before and after, without locking.
-  uint32_t Sequence = 0;
+  /// Odd while locked, and rises with each change. Atomic loads read it before
+  /// and after, without locking.
+  uint64_t Sequence = 0;
 
   RW_INLINE void lock() {
     if (__atomic_fetch_or(&Sequence, 1, __ATOMIC_ACQUIRE) & 1) [[unlikely]]
       lockContended();
   }
   RW_INLINE void unlock() { storeShared(Sequence, Sequence + 1); }
+  RW_INLINE void unlockUnchanged() { storeShared(Sequence, Sequence - 1); }
+
+  /// Each life of the object starts at a multiple of this Sequence.
+  static constexpr uint64_t LifeSpan = uint64_t{1} << 16;
+  uint64_t changes() const { return loadShared(Sequence) % LifeSpan / 2; }
 
 private:
   void lockContended();

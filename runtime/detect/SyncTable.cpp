@@ -40,6 +40,8 @@ void retire(Slot &Home, SyncObject &Object) {
   if (SyncExtension *Extension = std::exchange(Object.Extension, nullptr))
     Extension->Dispose(Extension);
   Object.Clock.clear();
+  storeShared(Object.Sequence,
+              (Object.Sequence | (SyncObject::LifeSpan - 1)) + 1);
   push(Home.SpareSyncs, Object);
   if (++Home.SpareSyncCount < MaxSpareSyncs)
     return;
@@ -91,7 +93,6 @@ bool canBeFreed(size_t Capacity) {
 }
 
 void grow(SyncLinks &Links) {
-  const Relinking Change(Links);
   const std::span Old(Links.Entries, capacityOf(Links));
   const size_t Capacity = std::max<size_t>(8, 2 * Old.size());
   Links.Entries =
@@ -107,6 +108,7 @@ void grow(SyncLinks &Links) {
 [[gnu::noinline]] SyncEntry insertOrWiden(Address At, uint8_t Size) {
   const LockedPage P(At);
   SyncLinks &Links = P.syncs();
+  const Relinking Change(Links);
   if (2U * Links.Count >= capacityOf(Links) && canBeFreed(capacityOf(Links)))
     grow(Links);
   SyncEntry *Own = nullptr;
@@ -183,6 +185,8 @@ void removeSyncs(Thread &T, const LockedPage &P, Extent Bytes) {
       if (!HasOthers)
         Links.Blocks &= ~(Mask{1} << Block);
     });
+    if (!Links.Count)
+      Links.Latest.storeShared({});
     if (const size_t Capacity = capacityOf(Links);
         Bytes == WholePage && canBeFreed(Capacity))
       deallocate(std::exchange(Links.Entries, nullptr),
@@ -190,6 +194,28 @@ void removeSyncs(Thread &T, const LockedPage &P, Extent Bytes) {
   }
   while (Removed)
     retire(*T.Home, pop(Removed));
+}
+
+void disturbOverlapping(Address At, size_t Size) {
+  forEachOverlapping(At, Size,
+                     [](SyncObject &Each) { const Guard Hold(Each); });
+}
+
+void acquire(Thread &T, Address At) {
+  if (SyncObject *Object = findSync(At)) {
+    Object->lock();
+    Object->Clock.acquire(T);
+    Object->unlockUnchanged();
+  }
+}
+
+void release(Thread &T, Address At) {
+  const SyncEntry Entry = entryAt(At, 1);
+  if (Entry.overlapsOthers()) [[unlikely]]
+    disturbOverlapping(At, Entry.size());
+  announceRelease(T, Entry.object(), false);
+  const Guard Hold(Entry.object());
+  Entry.object().Clock.release(T);
 }
 
 void destroySync(Address At) {

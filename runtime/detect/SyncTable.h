@@ -16,6 +16,10 @@ constexpr unsigned LargestAtomic = 16;
 struct SyncStorage {
   SyncObject Object;
   Time Times[8];
+
+  static const SyncStorage &around(const SyncObject &Object) {
+    return reinterpret_cast<const SyncStorage &>(Object);
+  }
 };
 
 RW_INLINE void prefetchForWrite(const void *At) {
@@ -69,50 +73,108 @@ constexpr size_t firstProbe(Address At) {
   return (At % PageSize / LargestAtomic * 0x9e3779b1U) >> 12;
 }
 
-/// Whether any object starts in the block around \p At.
-RW_INLINE bool mayHaveEntry(Address At) {
-  const Region *Home = findRegion(At);
-  return Home && (loadShared(Home->Syncs[Region::indexOf(At)].Blocks) >>
-                  (At / BlockSize % BlocksPerPage)) &
-                     1;
+/// Null if nothing has happened near \p At.
+RW_INLINE SyncLinks *syncLinksOf(Address At) {
+  Region *Home = findRegion(At);
+  return Home ? &Home->Syncs[Region::indexOf(At)] : nullptr;
 }
 
-/// Finds the first entry near \p At that \p Matches, or none. Takes no lock:
-/// the table's memory stays mapped, and it returns false if entries moved
-/// meanwhile.
-template <typename Predicate>
-RW_INLINE bool tryFindEntry(Address At, Predicate Matches, SyncEntry &Found) {
-  Found = {};
-  if (!mayHaveEntry(At))
-    return true;
-  const SyncLinks &Links = findRegion(At)->Syncs[Region::indexOf(At)];
-  const uint32_t Version = loadShared(Links.Version) & ~1U;
-  const SyncEntry *Entries = loadShared(Links.Entries);
-  const size_t IndexMask = loadShared(Links.IndexMask);
-  for (size_t I = firstProbe(At);
-       Entries && loadShared(Links.Version) == Version; ++I) {
-    Found = Entries[I & IndexMask].loadShared();
-    if (Matches(Found) || !Found) [[likely]]
-      return loadShared(Links.Version) == Version;
+/// A look into a page's table without its lock. The table's memory stays
+/// mapped, and what is found counts only if the look is still valid afterwards.
+class SyncLook {
+public:
+  RW_INLINE explicit SyncLook(const SyncLinks &Into)
+      : Links(Into), Version(loadShared(Into.Version) & ~uint64_t{1}) {}
+
+  RW_INLINE bool isValid() const {
+    return loadShared(Links.Version) == Version;
   }
-  return false;
-}
+  uint64_t version() const { return Version; }
 
-template <typename Predicate>
-RW_INLINE SyncEntry findEntry(Address At, Predicate Matches) {
-  SyncEntry Found;
-  for (unsigned Round = 0; !tryFindEntry(At, Matches, Found); ++Round)
+  /// Whether any object starts in the block around \p At.
+  RW_INLINE bool mayFind(Address At) const {
+    return (loadShared(Links.Blocks) >> (At / BlockSize % BlocksPerPage)) & 1;
+  }
+
+  /// The first entry near \p At that \p Matches, or none.
+  template <typename Predicate>
+  RW_INLINE SyncEntry find(Address At, Predicate Matches) const {
+    if (!mayFind(At))
+      return {};
+    const SyncEntry *Entries = loadShared(Links.Entries);
+    const size_t IndexMask = loadShared(Links.IndexMask);
+    for (size_t I = firstProbe(At); isValid(); ++I) {
+      const SyncEntry Found = Entries[I & IndexMask].loadShared();
+      if (Matches(Found) || !Found) [[likely]]
+        return Found;
+    }
+    return {};
+  }
+
+  RW_INLINE SyncEntry findOverlapping(Address At, size_t Size) const {
+    return find(At, [=](SyncEntry Each) {
+      return Each.isExactly(At, Size) || Each.overlaps(At, Size);
+    });
+  }
+
+private:
+  const SyncLinks &Links;
+  uint64_t Version;
+};
+
+/// Repeats `Find(SyncLook)` until the look stays valid.
+template <typename Finder>
+RW_INLINE SyncEntry findEntry(Address At, Finder Find) {
+  const SyncLinks *Links = syncLinksOf(At);
+  for (unsigned Round = 0; Links; ++Round) {
+    const SyncLook Look(*Links);
+    const SyncEntry Found = Find(Look);
+    if (Look.isValid()) [[likely]]
+      return Found;
     backOff(Round);
-  return Found;
+  }
+  return {};
 }
 
 RW_INLINE SyncEntry findOverlapping(Address At, size_t Size) {
-  return findEntry(At, [=](SyncEntry Each) { return Each.overlaps(At, Size); });
+  return findEntry(
+      At, [=](const SyncLook &Look) { return Look.findOverlapping(At, Size); });
 }
 
 RW_INLINE SyncEntry findEntryAt(Address At) {
-  return findEntry(
-      At, [=](SyncEntry Each) { return Each.offset() == At % PageSize; });
+  return findEntry(At, [=](const SyncLook &Look) {
+    return Look.find(
+        At, [=](SyncEntry Each) { return Each.offset() == At % PageSize; });
+  });
+}
+
+/// Keeps SyncLinks::Latest true. Called before \p T releases into \p Object.
+/// That costs a locked instruction, so a page gives up on a busy object.
+RW_INLINE void announceRelease(const Thread &T, const SyncObject &Object,
+                               bool IsBusy) {
+  constexpr uint64_t BusyChanges = 256;
+  Epoch &Latest =
+      findRegion(Object.At)->Syncs[Region::indexOf(Object.At)].Latest;
+  for (Epoch Old; (Old = Latest.loadShared()) != NeverCovered;) {
+    const bool GoesOn =
+        !IsBusy && Object.changes() < BusyChanges && T.covers(Old);
+    if (Latest.compareExchange(Old, GoesOn ? T.Now : NeverCovered))
+      return;
+  }
+}
+
+/// Makes the objects that overlap these bytes look changed, so that no
+/// AtomicMemo relies on one of them alone.
+void disturbOverlapping(Address At, size_t Size);
+
+/// Calls `Visit(SyncObject &)` for each object that overlaps an atomic's bytes.
+template <typename Visitor>
+void forEachOverlapping(Address At, size_t Size, Visitor Visit) {
+  const Address First = At & ~Address{LargestAtomic - 1};
+  for (Address Each = First; Each < First + LargestAtomic; ++Each)
+    if (const SyncEntry Other = findEntryAt(Each);
+        Other && Other.overlaps(At, Size))
+      Visit(Other.object());
 }
 
 /// The entry for an object at \p At of at least \p Size bytes, made if need be.

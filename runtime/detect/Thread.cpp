@@ -9,11 +9,12 @@
 
 namespace racewindow {
 
+constexpr SlotId SlotLimit = Granule::SplitSlot;
+
 Tuning Tuned;
+Slot *Slots[SlotLimit];
 
 namespace {
-
-constexpr SlotId SlotLimit = Granule::SplitSlot;
 
 /// Taking the slot of a thread that the creator knows nothing of orders the two
 /// and so can hide a race. It is done only once this many such slots wait.
@@ -25,12 +26,11 @@ constexpr size_t MaxIdleLogs = 16;
 constexpr size_t MaxIncarnations = 4096;
 
 SpinLock SlotsLock;
-Slot *Slots[SlotLimit];
 SlotId SlotCount;
 ThreadNumber ThreadCount;
 Immortal<Vector<Slot *>> Idle; // Oldest first.
 
-// A slot's tables are one mapping: the frames, the ring, the state, the gates.
+// One mapping holds a slot, then its frames, ring, state and gates.
 size_t frameCount() { return std::max<size_t>(2 * Tuned.Gates, 16384); }
 size_t gateBytes() { return Tuned.Gates * sizeof(abi::Gate); }
 
@@ -46,9 +46,11 @@ Slot &createSlot() {
   if (SlotCount == SlotLimit)
     fatal({"more than 65,534 threads and fibers are alive or not yet joined"});
   const size_t WordsBelow = frameCount() + logWordsOf(SlotCount);
-  auto *Tables = static_cast<uint64_t *>(mapMemory(
-      (WordsBelow * sizeof(uint64_t)) + sizeof(FastState) + gateBytes()));
-  Slot &New = *create<Slot>();
+  constexpr size_t SlotBytes = roundUp(sizeof(Slot), PageSize);
+  void *Memory = mapMemory(SlotBytes + (WordsBelow * sizeof(uint64_t)) +
+                           sizeof(FastState) + gateBytes());
+  auto *Tables = pointerTo<uint64_t>(addressOf(Memory) + SlotBytes);
+  Slot &New = *new (Memory) Slot;
   New.Log = new (Tables + WordsBelow) FastState{
       .Position = 0,
       .RingMask = ~(logWordsOf(SlotCount) - 1),
@@ -57,11 +59,12 @@ Slot &createSlot() {
       .Depth = 0,
       .Frames = Tables,
       .FrameMask = static_cast<uint32_t>(frameCount() - 1),
+      .Owner = &New.Occupant,
   };
   New.Closed.State.Frames = New.Log->Frames;
   New.Closed.State.FrameMask = New.Log->FrameMask;
   New.Occupant.Home = &New;
-  New.Occupant.Clock.pin();
+  New.Occupant.Clock.adopt(New.Occupant.Times);
   New.Occupant.Now = Epoch(SlotCount, 0);
   storeShared(Slots[SlotCount++], &New);
   return New;
@@ -109,8 +112,6 @@ void rememberIncarnation(Slot &Home) {
 
 } // namespace
 
-Slot &slotAt(SlotId Id) { return *loadShared(Slots[Id]); }
-
 ThreadInfo threadAt(Epoch When) {
   const Guard Hold(SlotsLock);
   const Vector<Incarnation> &Past = slotAt(When.slot()).Past;
@@ -134,6 +135,8 @@ Thread &createThread(Thread *Parent, StackId CreatedAt) {
   const Guard Hold(SlotsLock);
   Slot &Home = takeSlot(Parent);
   Thread &T = Home.Occupant;
+  if (!T.Observed.empty())
+    T.Memos.clear();
   T.Observed.clear();
   T.Fenced.clear();
   T.IgnoredAccesses = T.IgnoredSync = 0;

@@ -4,6 +4,7 @@
 #define RACEWINDOW_DETECT_THREAD_H
 
 #include "abi/Abi.h"
+#include "detect/AtomicMemo.h"
 #include "detect/VectorClock.h"
 #include "report/Finding.h"
 
@@ -11,8 +12,15 @@ namespace racewindow {
 
 struct Slot;
 
+/// Lives in zeroed memory that costs nothing until it is touched.
 struct Thread {
-  /// Pinned. Its own entry is the thread's current time.
+  /// Like Clock.covers, and quicker.
+  RW_INLINE bool covers(Epoch Other) const {
+    return Times[Other.slot()] >= Other.time();
+  }
+
+  /// Its own entry is the thread's current time. It is never assigned or
+  /// cleared.
   VectorClock Clock;
   Epoch Now;
 
@@ -34,7 +42,17 @@ struct Thread {
 
   Slot *Home = nullptr;
   ThreadInfo Info;
+
+  AtomicMemos Memos;
+
+  /// The memory of Clock, with room for every slot.
+  Time Times[size_t{1} << SlotBits];
 };
+
+/// The thread whose log this is. Only for a state that is logging.
+RW_INLINE Thread &ownerOf(const abi::FastState &State) {
+  return *static_cast<Thread *>(State.Owner);
+}
 
 /// A thread that has not started. All that \p Parent has done happens before
 /// it. Without a parent it is ordered after nothing.

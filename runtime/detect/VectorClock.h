@@ -14,40 +14,43 @@ constexpr unsigned SlotBits = 16;
 /// at 1.
 using Time = uint64_t;
 
-/// One thread's time, packed. All zero is before everything. Above the time are
-/// four marks that only granules use; no clock covers an epoch that has any.
+/// One thread's time, packed. All zero is before everything. Between the time
+/// and the slot are four marks that only granules use.
 class Epoch {
 public:
-  static constexpr unsigned MarksShift = 60;
+  static constexpr unsigned TimeShift = SlotBits + 4;
 
   constexpr Epoch() = default;
-  constexpr Epoch(SlotId Slot, Time At) : Bits((At << SlotBits) | Slot) {}
+  constexpr Epoch(SlotId Slot, Time At) : Bits((At << TimeShift) | Slot) {}
 
   constexpr SlotId slot() const { return static_cast<uint16_t>(Bits); }
-  constexpr Time time() const { return Bits >> SlotBits; }
-  constexpr unsigned marks() const { return Bits >> MarksShift; }
+  constexpr Time time() const { return Bits >> TimeShift; }
+  constexpr unsigned marks() const { return (Bits & MarkBits) >> SlotBits; }
   constexpr Epoch marked(uint64_t More) const {
-    return Epoch(Bits | (More << MarksShift));
+    return Epoch(Bits | (More << SlotBits));
   }
-  constexpr Epoch unmarked() const {
-    return Epoch(Bits % (uint64_t{1} << MarksShift));
-  }
+  constexpr Epoch unmarked() const { return Epoch(Bits & ~MarkBits); }
+
+  /// As one word, for a watcher of its changes.
+  constexpr const uint64_t &bits() const { return Bits; }
   constexpr bool operator==(const Epoch &) const = default;
 
   Epoch loadShared() const { return Epoch(racewindow::loadShared(Bits)); }
   void storeShared(Epoch New) { racewindow::storeShared(Bits, New.Bits); }
-  void compareExchange(Epoch Old, Epoch New) {
-    __atomic_compare_exchange_n(&Bits, &Old.Bits, New.Bits, false,
-                                __ATOMIC_RELEASE, __ATOMIC_RELAXED);
+  bool compareExchange(Epoch Old, Epoch New) {
+    return __atomic_compare_exchange_n(&Bits, &Old.Bits, New.Bits, false,
+                                       __ATOMIC_RELEASE, __ATOMIC_RELAXED);
   }
 
 private:
+  static constexpr uint64_t MarkBits = 15U << SlotBits;
+
   constexpr explicit Epoch(uint64_t Packed) : Bits(Packed) {}
 
   uint64_t Bits = 0;
 };
 
-constexpr Time MaxTime = (Time{1} << (Epoch::MarksShift - SlotBits)) - 1;
+constexpr Time MaxTime = (Time{1} << (64 - Epoch::TimeShift)) - 1;
 
 /// No thread has this slot.
 constexpr Epoch NeverCovered((SlotId{1} << SlotBits) - 1, MaxTime);
@@ -59,13 +62,6 @@ public:
   }
   RW_INLINE bool covers(Epoch Other) const {
     return (*this)[Other.slot()] >= Other.time();
-  }
-
-  /// Gives the clock room for every slot, so that it never moves and any entry
-  /// can be read. Only for a new clock that is never assigned or cleared.
-  void pin() { Times.reserve(size_t{1} << SlotBits); }
-  RW_INLINE bool coversQuickly(Epoch Other) const {
-    return Times[Other.slot()] >= Other.time();
   }
 
   bool empty() const { return Times.empty(); }
@@ -91,19 +87,32 @@ public:
   }
 
   RW_INLINE void assign(const VectorClock &Other) {
+    assign({Other.Times.data(), Other.Times.size()});
+  }
+
+  /// Like assign, from a clock that another thread may be changing.
+  RW_INLINE bool copyIfWithin(const VectorClock &Other,
+                              std::span<const Time> Memory) {
     const size_t Size = Other.Times.size();
-    widen(Size);
-    Times.truncate(Size);
-    Time *Mine = Times.data();
-    const Time *Theirs = Other.Times.data();
-    for (size_t I = 0; I < Size; ++I)
-      Mine[I] = Theirs[I];
+    compilerBarrier();
+    if (Size > Memory.size() || Other.Times.data() != Memory.data())
+      return false;
+    assign(Memory.first(Size));
+    return true;
   }
 
   void adopt(std::span<Time> Memory) { Times.adopt(Memory); }
   void clear() { Times.clear(); }
 
 private:
+  RW_INLINE void assign(std::span<const Time> Theirs) {
+    widen(Theirs.size());
+    Times.truncate(Theirs.size());
+    Time *Mine = Times.data();
+    for (size_t I = 0; I < Theirs.size(); ++I)
+      Mine[I] = Theirs[I];
+  }
+
   RW_INLINE void widen(size_t Size) {
     if (Times.size() < Size) [[unlikely]] {
       Times.reserve(roundUp(Size, Size > 64 ? 32 : 2));

@@ -137,7 +137,7 @@ Time eraseRecords(const Thread &T, const LockedPage &P, Extent Bytes) {
   Time Latest = 0;
   const auto Note = [&](Epoch When) {
     Latest = std::max(Latest, When.time());
-    if (When == T.Now || !T.Clock.covers(When)) {
+    if (When == T.Now || !T.covers(When)) {
       uint64_t &Erasures = slotAt(When.slot()).Erasures;
       storeShared(Erasures, loadShared(Erasures) + 1);
     }

@@ -53,6 +53,7 @@ void runSeed(unsigned Seed, const Tuning &Settings, bool ShowsMisses,
   }
   Sum.Reached.ThroughGates += subjectCoverage().ThroughGates;
   Sum.Reached.OnSharedPages += subjectCoverage().OnSharedPages;
+  Sum.Reached.HotAtomics += subjectCoverage().HotAtomics;
   Sum.Reached.RecalledRaces += subjectCoverage().RecalledRaces;
 }
 
@@ -80,6 +81,7 @@ Totals runSeeds(const Tuning &Settings, bool ShowsMisses = true) {
 void expectEveryShortcut(const Totals &Sum) {
   EXPECT_GT(Sum.Reached.ThroughGates, 1000U);
   EXPECT_GT(Sum.Reached.OnSharedPages, 1000U);
+  EXPECT_GT(Sum.Reached.HotAtomics, 1000U);
   EXPECT_GT(Sum.Reached.RecalledRaces, 10U);
 }
 

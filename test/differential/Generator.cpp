@@ -100,7 +100,7 @@ Step Generator::atomic() {
   Made.IsUpdate = Writes && oneIn(2);
   Made.Order =
       Order(Made.IsUpdate ? pick({0, 2, 3, 4}) : pick({0, Writes ? 3U : 2U}));
-  Made.Touches = {{codeFor(Kind, below(4)), place(8) / 32 * 32, 8, Kind}};
+  Made.Touches = {{codeFor(Kind, below(4)), place(8) / 24 * 24, 8, Kind}};
   return Made;
 }
 

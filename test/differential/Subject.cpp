@@ -1,5 +1,6 @@
 #include "Subject.h"
 
+#include "abi/Hooks.h"
 #include "detect/CallAccess.h"
 #include "detect/Gates.h"
 #include "detect/Miss.h"
@@ -21,23 +22,27 @@ alignas(PageSize) char Memory[MemorySize];
 char Code[256];
 char Locks[LockCount];
 SiteData Sites[32];
+abi::AtomicSite AtomicSites[sizeof Code];
 Thread *Threads[ThreadCount];
 std::vector<Claim> Claims;
 Coverage Reached;
 
 Pc pcOf(const Touch &What) { return addressOf(&Code[What.Code]); }
 
-void defineSite(SiteData &Data, const std::vector<Touch> &Shape) {
+/// \p Site is followed by room for its members.
+void defineSite(abi::Site &Site, const std::vector<Touch> &Shape) {
+  auto *Members = reinterpret_cast<abi::SiteMember *>(&Site + 1);
   unsigned Span = 0;
   for (const Touch &Each : Shape) {
-    abi::SiteMember &Member = Data.Members[Data.Site.MemberCount++];
+    abi::SiteMember &Member = Members[Site.MemberCount++];
     Member = {static_cast<int32_t>(pcOf(Each) - addressOf(&Member.PcOffset)),
               static_cast<uint8_t>(Each.Offset),
-              static_cast<uint8_t>(Each.Size), isWrite(Each.Kind), 0};
+              static_cast<uint8_t>(Each.Size), isWrite(Each.Kind),
+              isAtomic(Each.Kind)};
     Span = std::max(Span, Each.Offset + Each.Size);
   }
-  Data.Site.Word = abi::ColdSiteWord;
-  Data.Site.Limit = abi::siteLimit(Span);
+  Site.Word = abi::ColdSiteWord;
+  Site.Limit = abi::siteLimit(Span);
 }
 
 /// What the pass emits, as abi/Abi.h has it.
@@ -53,7 +58,7 @@ void runSite(const Step &Next) {
   if (Word - Key < Site.Limit)
     ++Reached.ThroughGates;
   else
-    racewindowHandleMiss(At, Site);
+    handleMiss(At, Site);
 }
 
 void runCall(Thread &T, const Touch &What) {
@@ -68,23 +73,32 @@ void runCall(Thread &T, const Touch &What) {
     checkAccess(T, pcOf(What), At, What.Size, What.Kind);
 }
 
+/// The hooks name cold code by their own return address, so until it is hot an
+/// instruction takes the path of libraries. Half of them never leave that.
 void runAtomic(const Step &Next) {
   using Operation = AtomicOperation::Type;
-  AtomicOperation Op = {Operation::Fence,
-                        {8, Next.Order, Next.Order, abi::Update::Add},
-                        0,
-                        0,
-                        1,
-                        0};
-  if (Next.Is == Type::Atomic) {
-    const Touch &What = Next.Touches[0];
-    Op.Is = isWrite(What.Kind) ? Operation::Store : Operation::Load;
-    if (Next.IsUpdate)
-      Op.Is = Operation::Update;
-    Op.Site = pcOf(What);
-    Op.At = addressOf(&Memory[What.Offset]);
+  const Touch &What = Next.Touches[0];
+  const abi::AtomicInfo Info = {static_cast<uint8_t>(What.Size), Next.Order,
+                                Next.Order, abi::Update::Add};
+  void *At = &Memory[What.Offset];
+  const Operation Is = Next.IsUpdate        ? Operation::Update
+                       : isWrite(What.Kind) ? Operation::Store
+                                            : Operation::Load;
+  abi::AtomicSite &Site = AtomicSites[What.Code];
+  if (!Site.Header.MemberCount && What.Code % 2 && isHotCall(pcOf(What))) {
+    defineSite(Site.Header, {{What.Code, 0, What.Size, What.Kind}});
+    turnHot(Site.Header);
   }
-  performAtomic(Op);
+  Site.Info = Info;
+  Reached.HotAtomics += Site.Header.MemberCount;
+  if (!Site.Header.MemberCount)
+    performAtomic({Is, Info, pcOf(What), addressOf(At), 1, 0});
+  else if (Is == Operation::Update)
+    __racewindow_atomic_update(At, &Site, 1);
+  else if (Is == Operation::Store)
+    __racewindow_atomic_store(At, &Site, 1);
+  else
+    __racewindow_atomic_load(At, &Site);
 }
 
 } // namespace
@@ -98,21 +112,15 @@ void startSubject(const Tuning &Settings) {
   for (Thread *&Each : Threads)
     Each = &createThread(&Scope.thread(), EmptyChain);
   for (size_t I = 0; I < shapes().size(); ++I)
-    defineSite(Sites[I], shapes()[I]);
+    defineSite(Sites[I].Site, shapes()[I]);
 }
 
 void ageSubject(uint64_t Position, uint64_t Now) {
-  constexpr uint32_t NearLimit = UINT32_MAX - 9;
   const RuntimeScope Scope;
   for (Thread *Each : Threads) {
     Each->Home->Log->Position = Position;
     advanceTime(*Each, Now);
   }
-  for (const char &Lock : Locks)
-    syncAt(addressOf(&Lock)).Sequence = NearLimit;
-  forEachPiece(addressOf(Memory), MemorySize, [](Address At, size_t) {
-    LockedPage(At).syncs().Version = NearLimit;
-  });
 }
 
 std::vector<Claim> runOnSubject(const Step &Next) {
@@ -130,8 +138,10 @@ std::vector<Claim> runOnSubject(const Step &Next) {
                  Next.Touches[0].Size);
     break;
   case Type::Atomic:
-  case Type::Fence:
     runAtomic(Next);
+    break;
+  case Type::Fence:
+    __racewindow_fence(static_cast<uint32_t>(Next.Order));
     break;
   case Type::Acquire:
     acquire(T, addressOf(&Locks[Next.Other]));

@@ -10,8 +10,7 @@ namespace racewindow::test {
 /// The detector's state is global, so this is called once in a process.
 void startSubject(const Tuning &Settings);
 
-/// Puts the threads' logs and clocks where a very long run would have them, and
-/// the 32-bit sequence numbers just short of wrapping.
+/// Puts the threads' logs and clocks where a very long run would have them.
 void ageSubject(uint64_t Position, uint64_t Now);
 
 std::vector<Claim> runOnSubject(const Step &Next);
@@ -19,6 +18,7 @@ std::vector<Claim> runOnSubject(const Step &Next);
 struct Coverage {
   unsigned ThroughGates = 0;
   unsigned OnSharedPages = 0;
+  unsigned HotAtomics = 0;
   unsigned RecalledRaces = 0;
 };
 

@@ -1,14 +1,23 @@
-; The second argument packs size, order, failure order and operation, a byte each.
+; A site ends with its member's offset, size, kind and atomicity, then the size,
+; order, failure order and operation.
 ; RUN: %opt -load-pass-plugin=%plugin -passes=racewindow,racewindow,verify -S %s | FileCheck %s
 target triple = "x86_64-unknown-linux-gnu"
 
+; CHECK: [[LOAD:@racewindow.sites]] = {{.*}}\00\04\00\01\04\02\00\00\00\00\00\00"
+; CHECK: [[STORE:@[^ ]+]] = {{.*}}\00\01\01\01\01\03\00\00\00\00\00\00"
+; CHECK: [[UPDATE:@[^ ]+]] = {{.*}}\00\08\01\01\08\05\00\02\00\00\00\00"
+; CHECK: [[EXCHANGE:@[^ ]+]] = {{.*}}\00\02\01\01\02\04\02\00\00\00\00\00"
+; CHECK: [[WIDE:@[^ ]+]] = {{.*}}\00\10\00\01\10\00\00\00\00\00\00\00"
+; CHECK: [[FIRST:@[^ ]+]] = {{.*}}\00\08\00\01\08\00\00\00\00\00\00\00"
+; CHECK: [[RETRY:@[^ ]+]] = {{.*}}\00\08\01\01\08\03\00\00\00\00\00\00"
+
 ; CHECK-LABEL: define void @each_kind(
-; CHECK: call i64 @__racewindow_atomic_load(ptr %p, i32 [[#0x0204]])
-; CHECK: call void @__racewindow_atomic_store(ptr %p, i32 [[#0x0301]], i64 255)
-; CHECK: call i64 @__racewindow_atomic_update(ptr %p, i32 [[#0x02000508]], i64 1)
-; CHECK: call i64 @__racewindow_atomic_compare_exchange(ptr %p, i32 [[#0x020402]], i64 1, i64 2)
-; CHECK: call i128 @__racewindow_wide_load(ptr %p, i32 16)
-; CHECK: call void @__racewindow_fence(i32 [[#0x0300]])
+; CHECK: call i64 @__racewindow_atomic_load(ptr %p, ptr [[LOAD]])
+; CHECK: call void @__racewindow_atomic_store(ptr %p, ptr [[STORE]], i64 255)
+; CHECK: call i64 @__racewindow_atomic_update(ptr %p, ptr [[UPDATE]], i64 1)
+; CHECK: call i64 @__racewindow_atomic_compare_exchange(ptr %p, ptr [[EXCHANGE]], i64 1, i64 2)
+; CHECK: call i128 @__racewindow_wide_load(ptr %p, ptr [[WIDE]])
+; CHECK: call void @__racewindow_fence(i32 3)
 ; CHECK-NEXT: fence syncscope("singlethread") seq_cst
 define void @each_kind(ptr %p) {
   %a = load atomic float, ptr %p acquire, align 4
@@ -22,9 +31,9 @@ define void @each_kind(ptr %p) {
 }
 
 ; CHECK-LABEL: define double @other_updates_retry(
-; CHECK: call i64 @__racewindow_atomic_load(ptr %p, i32 8)
+; CHECK: call i64 @__racewindow_atomic_load(ptr %p, ptr [[FIRST]])
 ; CHECK: fadd double
-; CHECK: call i64 @__racewindow_atomic_compare_exchange(ptr %p, i32 [[#0x0308]],
+; CHECK: call i64 @__racewindow_atomic_compare_exchange(ptr %p, ptr [[RETRY]],
 ; CHECK: icmp eq i64
 define double @other_updates_retry(ptr %p) {
   %old = atomicrmw fadd ptr %p, double 1.0 release

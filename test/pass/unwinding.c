@@ -1,46 +1,42 @@
-// An unwinder finds its way from a miss to main, also through the paths that
-// lie outside their function.
-// RUN: %clang -fpass-plugin=%plugin -O2 -rdynamic %s -o %t && %t | FileCheck %s
-// RUN: %clang -fpass-plugin=%plugin -O0 -rdynamic %s -o %t && %t | FileCheck %s
+// An unwinder finds its way from inside a check to main, also through the paths
+// that lie outside their function.
+// DEFINE: %{run} = env RACEWINDOW_OPTIONS=halt_on_error=1 %exits 66 %t
+// RUN: %rwcc -O2 -rdynamic %s -o %t
+// RUN: %{run} | FileCheck %s -DIN=plain
+// RUN: %{run} loop | FileCheck %s -DIN=remembered
+// RUN: %rwcc -O0 -rdynamic %s -o %t
+// RUN: %{run} | FileCheck %s -DIN=plain
 #include <execinfo.h>
-#include <stdint.h>
 #include <stdlib.h>
+#include <unistd.h>
 
-#define RUNTIME __attribute__((disable_sanitizer_instrumentation))
+void __sanitizer_set_death_callback(void (*Function)(void));
 
-static uint64_t Memory[32];
-static _Thread_local uint64_t *State = Memory + 8;
-
-RUNTIME intptr_t __racewindow_attach(uint32_t Version) {
-  State[1] = -1;                // RingMask
-  State[4] = (uintptr_t)Memory; // Frames
-  return (char *)&State - (char *)__builtin_thread_pointer();
+static void printCallers(void) {
+  void *Frames[64];
+  backtrace_symbols_fd(Frames, backtrace(Frames, 64), STDOUT_FILENO);
 }
 
-RUNTIME __attribute__((preserve_all)) void printCallers(void) {
-  void *Frames[8];
-  backtrace_symbols_fd(Frames, backtrace(Frames, 8), 1);
-}
-
-asm(".text\n.weak __racewindow_miss\n__racewindow_miss: .cfi_startproc\n"
-    "push %rbp; .cfi_def_cfa_offset 16; .cfi_offset %rbp, -16\n"
-    "mov %rsp, %rbp; .cfi_def_cfa_register %rbp\n"
-    "and $-16, %rsp; call printCallers; leave; ret; .cfi_endproc");
-
-// CHECK: (plain+
+// CHECK: ([[IN]]+
 // CHECK-NEXT: (main+
 __attribute__((weak)) void plain(int *P) { *P = 1; }
 
-// CHECK: (remembered+
-// CHECK-NEXT: (main+
 __attribute__((weak)) void remembered(int *P, unsigned Bits) {
   for (; Bits; Bits /= 3)
     if (Bits & 1)
       *P = (int)Bits;
 }
 
-int main(void) {
-  static int Shared;
-  plain(&Shared);
-  remembered(&Shared, 7);
+__attribute__((weak)) void release(int *P) { free(P); }
+
+int main(int Count, char **Arguments) {
+  (void)Arguments;
+  __sanitizer_set_death_callback(printCallers);
+  int *Freed = malloc(sizeof *Freed);
+  release(Freed);
+  if (Count > 1)
+    remembered(Freed, 7);
+  else
+    plain(Freed);
+  return 1;
 }

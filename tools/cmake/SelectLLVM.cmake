@@ -1,5 +1,5 @@
 # Picks the newest supported LLVM unless LLVM_DIR names one, and builds with its
-# clang unless a compiler was chosen.
+# clang: the runtime needs calling conventions that only clang has.
 if(NOT LLVM_DIR)
   foreach(major 22 21 20 19)
     if(EXISTS /usr/lib/llvm-${major}/lib/cmake/llvm/LLVMConfig.cmake)
@@ -9,7 +9,7 @@ if(NOT LLVM_DIR)
   endforeach()
 endif()
 get_filename_component(llvm_bin "${LLVM_DIR}/../../../bin" ABSOLUTE)
-if(NOT CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX} AND EXISTS ${llvm_bin}/clang++)
+if(EXISTS ${llvm_bin}/clang++)
   set(CMAKE_C_COMPILER ${llvm_bin}/clang)
   set(CMAKE_CXX_COMPILER ${llvm_bin}/clang++)
 endif()

@@ -1,5 +1,6 @@
 #include "schedule/state/Position.h"
 
+#include "detect/Miss.h"
 #include "schedule/state/State.h"
 
 #include <unwind.h>
@@ -8,7 +9,6 @@ extern "C" {
 [[gnu::visibility("hidden")]] extern const char __ehdr_start[], __etext[];
 [[gnu::visibility("hidden")]] void racewindowWipeAndReturn();
 [[gnu::visibility("hidden")]] extern bool RacewindowWipesAfterMiss;
-[[gnu::visibility("default")]] void __racewindow_miss();
 
 /// Where the stub returns to.
 [[gnu::visibility(
@@ -30,7 +30,7 @@ constexpr unsigned MarkShift = 48;
 constexpr int PreservedRegisters[] = {3, 6, 12, 13, 14, 15};
 
 /// What detect/Miss.S pushes.
-constexpr size_t MissRegisters = 4;
+constexpr size_t MissRegisters = 6;
 
 struct Position {
   uint64_t Registers = 0;
@@ -87,8 +87,8 @@ _Unwind_Reason_Code visitFrame(_Unwind_Context *Frame, void *Erased) {
   const Pc At = _Unwind_GetIP(Frame);
   if (At != stubAddress() &&
       AddressRange{addressOf(__ehdr_start), addressOf(__etext)}.contains(At)) {
-    Found.IsMiss = _Unwind_GetRegionStart(Frame) ==
-                   reinterpret_cast<Pc>(__racewindow_miss);
+    Found.IsMiss =
+        _Unwind_GetRegionStart(Frame) == reinterpret_cast<Pc>(handleMissSlowly);
     return _URC_NO_REASON;
   }
   Found.ReturnSlot = pointerTo<Pc>(_Unwind_GetCFA(Frame)) - 1;

@@ -15,10 +15,9 @@ racewindowWipeAndReturn:
   .irp number, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
   pxor %xmm\number, %xmm\number
   .endr
-  xor %ecx, %ecx
-  xor %edx, %edx
-  xor %esi, %esi
-  xor %edi, %edi
+  .irp register, ecx, edx, r8d, r9d, r10d
+  xor %\register, %\register
+  .endr
   jmp racewindowWipeStack
   .cfi_endproc
   .size racewindowWipeAndReturn, . - racewindowWipeAndReturn

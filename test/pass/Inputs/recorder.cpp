@@ -85,13 +85,12 @@ extern "C" [[clang::preserve_all]] void recordMiss(char *Address,
 asm(R"(.text
 .globl __racewindow_miss
 __racewindow_miss:
-  push %rdi; push %rsi; push %rbp; mov %rsp, %rbp; and $-16, %rsp
-  mov %rax, %rdi; mov %r11, %rsi; call recordMiss
-  mov $-1, %r8; mov $-1, %r9; mov $-1, %r10; mov $-1, %r11; mov $-1, %rax
-  leave; pop %rsi; pop %rdi; ret)");
+  push %rbp; mov %rsp, %rbp; and $-16, %rsp; call recordMiss
+  mov $-1, %rdi; mov $-1, %rsi; mov $-1, %r11
+  leave; ret)");
 
 intptr_t __racewindow_attach(uint32_t) {
-  State = {0, ~(RingWords - 1), 1, 0, 0, &OnlyFrame, 0};
+  State = {0, ~(RingWords - 1), 1, 0, 0, &OnlyFrame, 0, nullptr};
   memset(Claims, '.', ArenaSize);
   return reinterpret_cast<char *>(&Current) -
          static_cast<char *>(__builtin_thread_pointer());

@@ -1,0 +1,64 @@
+// Lets a hot atomic operation skip the search for its synchronization object.
+#ifndef RACEWINDOW_DETECT_ATOMICMEMO_H
+#define RACEWINDOW_DETECT_ATOMICMEMO_H
+
+#include "abi/Abi.h"
+#include "support/Base.h"
+
+namespace racewindow {
+
+/// Says that a variable has nothing to teach the thread while some word keeps
+/// its value. That word changes before any store that could make this untrue.
+struct alignas(32) AtomicMemo {
+  /// How much of what was released there the thread has taken in. Each implies
+  /// those before it.
+  enum class Level : uint8_t {
+    Observed, ///< It is left for the next acquire fence.
+    Acquired,
+    Bare, ///< The variable has no synchronization object at all.
+  };
+
+  static uint64_t keyOf(Address At, size_t Size) {
+    return abi::logWord(At, Size);
+  }
+
+  /// To be asked after the variable's value is read.
+  RW_INLINE bool holds(Address At, size_t Size, Level Needed) const {
+    return Key == keyOf(At, Size) && isCurrent() && Has >= Needed;
+  }
+  RW_INLINE bool isCurrent() const { return loadShared(*Watched) == Seen; }
+
+  /// The thread is about to unlock an object that it has released into, which
+  /// adds nothing that it does not know.
+  RW_INLINE void followOwnChange(const uint64_t &LockedSequence) {
+    if (Watched == &LockedSequence && Seen + 1 == LockedSequence)
+      Seen += 2;
+  }
+
+  uint64_t Key;
+  const uint64_t *Watched;
+  uint64_t Seen;
+  Level Has;
+};
+
+/// Signal handlers leave it alone.
+class AtomicMemos {
+public:
+  RW_INLINE AtomicMemo &at(Address At) {
+    return Table[static_cast<uint32_t>(At) * 0x9e3779b1U >> (32 - IndexBits)];
+  }
+
+  void clear() {
+    for (AtomicMemo &Each : Table)
+      Each.Key = 0;
+  }
+
+private:
+  static constexpr unsigned IndexBits = 7;
+
+  AtomicMemo Table[1U << IndexBits];
+};
+
+} // namespace racewindow
+
+#endif
