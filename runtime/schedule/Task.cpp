@@ -38,6 +38,12 @@ void removeTask(Task &Ended) {
   noteEffect();
 }
 
+/// Tells the watchdog which thread ought to be awake.
+void noteRunning(const Task &Next) {
+  session().Outcome.RunningTask = Next.Id;
+  session().Outcome.RunningSystemThread = loadShared(Next.SystemId);
+}
+
 // The futex is not private, because the kernel's wake-up at the death of a
 // thread is not.
 void park(Task &Self) {
@@ -45,13 +51,13 @@ void park(Task &Self) {
     rawSyscall(SYS_futex, &Self.IsParked, FUTEX_WAIT, 1, 0);
   if (FieldOfDead)
     storeShared(*std::exchange(FieldOfDead, nullptr), 0);
-  session().Outcome.RunningTask = Self.Id;
-  session().Outcome.RunningSystemThread = Self.SystemId;
+  noteRunning(Self);
 }
 
-// The field follows the 704 bytes that the x86-64 ABI reserves.
+// The field follows the 704 bytes that the x86-64 ABI reserves, and two links.
+// The search must skip those: half of an address can equal a thread's id.
 size_t findSystemIdOffset(int32_t Own) {
-  constexpr size_t HeaderSize = 704;
+  constexpr size_t HeaderSize = 704 + (2 * sizeof(void *));
   for (size_t Offset = HeaderSize; Offset < 2 * HeaderSize;
        Offset += sizeof Own)
     if (*pointerTo<int32_t>(pthread_self() + Offset) == Own)
@@ -122,7 +128,7 @@ void cancelTask(Task &NeverStarted) {
 
 void startTask(Task &Self) {
   ++ThisHost.Busy;
-  Self.SystemId = rawSyscall(SYS_gettid);
+  storeShared(Self.SystemId, rawSyscall(SYS_gettid));
   park(Self);
   ThisTask = &Self;
   Self.Handle = pthread_self();
@@ -161,6 +167,7 @@ void interruptTask(Task &Target, void (*Errand)()) {
 }
 
 void handOver(Task &Self, Task &Next) {
+  noteRunning(Next);
   Self.IsParked = 1;
   storeShared(Next.IsParked, 0);
   rawSyscall(SYS_futex, &Next.IsParked, FUTEX_WAKE, 1);
