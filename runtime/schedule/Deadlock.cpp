@@ -22,9 +22,13 @@ const Task *blockerOf(const Task &Waiter) {
   const LockState *State = LockState::find(Next.What.Object);
   if (!State || State->IsUntracked || State->IsProcessShared)
     return nullptr;
+  // A reader among readers is kept out only by a writer that waits.
+  const bool YieldsToWriter =
+      Next.What.Kind == StepKind::ReadLock && !State->Owner;
   for (const Task *Each : liveTasks())
-    if (Each->Who &&
-        (Each->Who == State->Owner || Each->Who->Held.find(Next.What.Object)))
+    if (YieldsToWriter ? Each->WaitsOn == Next.What.Object
+                       : Each->Who && (Each->Who == State->Owner ||
+                                       Each->Who->Held.find(Next.What.Object)))
       return Each;
   return nullptr;
 }

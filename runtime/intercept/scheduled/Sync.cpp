@@ -14,6 +14,7 @@ namespace {
 
 // How glibc keeps the state of its locks.
 constexpr int MutexTypeMask = 3;
+constexpr int RobustFlag = 16;
 constexpr int PriorityProtectFlag = 64;
 constexpr int BelowPriorityCeiling = (1 << 19) - 1;
 constexpr unsigned WriteLocked = 2;
@@ -28,22 +29,49 @@ const auto &rwlockAt(const void *Lock) {
   return static_cast<const pthread_rwlock_t *>(Lock)->__data;
 }
 
+bool hasEnded(int SystemId) {
+  return std::ranges::any_of(allTasks(), [&](const Task *Each) {
+    return Each->HasEnded && Each->SystemId == SystemId;
+  });
+}
+
+// A thread chooses its successor just before it dies, which is when the kernel
+// frees its robust mutexes.
 bool isMutexFree(const void *Lock) {
-  const bool HasCeiling = mutexAt(Lock).__kind & PriorityProtectFlag;
-  return !(mutexAt(Lock).__lock &
-           (HasCeiling ? BelowPriorityCeiling : FUTEX_TID_MASK));
+  const int Kind = mutexAt(Lock).__kind;
+  const int Holder =
+      mutexAt(Lock).__lock &
+      (Kind & PriorityProtectFlag ? BelowPriorityCeiling : FUTEX_TID_MASK);
+  return !Holder || ((Kind & RobustFlag) && hasEnded(Holder));
 }
 
 bool isSpinLockFree(const void *Lock) {
   return *static_cast<const int *>(Lock) > 0;
 }
 
+bool isWriteLocked(const void *Lock) {
+  return rwlockAt(Lock).__readers & WriteLocked;
+}
+
+bool hasReaders(const void *Lock) {
+  return rwlockAt(Lock).__readers >> ReaderShift;
+}
+
+/// Its waiting writers keep new readers out, and are its waiters here.
+bool prefersWriters(const void *Lock) {
+  return rwlockAt(Lock).__flags == PTHREAD_RWLOCK_PREFER_WRITER_NONRECURSIVE_NP;
+}
+
+bool isPromisedToWriter(const void *Lock) {
+  return hasReaders(Lock) && countWaiters(addressOf(Lock));
+}
+
 bool isReadable(const void *Lock) {
-  return !(rwlockAt(Lock).__readers & WriteLocked);
+  return !isWriteLocked(Lock) && !isPromisedToWriter(Lock);
 }
 
 bool isWritable(const void *Lock) {
-  return isReadable(Lock) && !(rwlockAt(Lock).__readers >> ReaderShift);
+  return !isWriteLocked(Lock) && !hasReaders(Lock);
 }
 
 /// Whether libc answers the owner's second call at once, one way or the other.
@@ -75,6 +103,16 @@ int acquired(int Error) {
   return Error;
 }
 
+int awaitLock(const Wait &Next, void *Lock, LockKind Kind) {
+  // Another process may get there first.
+  for (;;) {
+    if (await(Next) == WaitResult::TimedOut)
+      return ETIMEDOUT;
+    if (const int Error = realLock(Lock, Kind, Deadline::now()); Error != EBUSY)
+      return acquired(Error);
+  }
+}
+
 bool hasUnits(const void *Semaphore) {
   return *static_cast<const uint32_t *>(Semaphore) != 0;
 }
@@ -90,7 +128,8 @@ void point(StepKind Kind, const volatile void *Object, Pc Caller) {
 int lock(void *Lock, LockKind Kind, Deadline Until, Pc Caller) {
   if (Until.Is == Deadline::Type::Now) {
     point(StepKind::TryLock, Lock, Caller);
-    return acquired(realLock(Lock, Kind, Until));
+    const bool Defers = Kind == LockKind::Read && isPromisedToWriter(Lock);
+    return acquired(Defers ? EBUSY : realLock(Lock, Kind, Until));
   }
   Wait Next = waitForLock(Lock, Kind, Caller);
   if (answersOwner(Lock, Kind)) {
@@ -99,13 +138,15 @@ int lock(void *Lock, LockKind Kind, Deadline Until, Pc Caller) {
   }
   const std::optional<VirtualTime> Due = deadlineOf(Until);
   Next.Deadline = Due.value_or(0);
-  // Another process may get there first.
-  for (;;) {
-    if (await(Next) == WaitResult::TimedOut)
-      return Due ? ETIMEDOUT : EINVAL;
-    if (const int Error = realLock(Lock, Kind, Deadline::now()); Error != EBUSY)
-      return acquired(Error);
+  const bool Queues = Kind == LockKind::Write && prefersWriters(Lock);
+  if (Queues) {
+    point(StepKind::Wait, Lock, Caller);
+    joinWaiters(addressOf(Lock));
   }
+  const int Error = awaitLock(Next, Lock, Kind);
+  if (Queues)
+    leaveWaiters();
+  return Error == ETIMEDOUT && !Due ? EINVAL : Error;
 }
 
 void startConditionWait(void *Condition, void *Mutex, Pc Caller) {
