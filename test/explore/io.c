@@ -4,6 +4,7 @@
 // RUN: %explore 20 -- %t large_write | FileCheck %s
 // RUN: %explore 20 -- %t stream | FileCheck %s
 // RUN: %explore 20 -- %t multiplex | FileCheck %s
+// RUN: %explore 20 -- %t select_past_hang_up | FileCheck %s
 // RUN: %explore 10 -- %t child | FileCheck %s
 // RUN: %explore 40 -- %t signals | FileCheck %s
 // CHECK: explore: {{no failure in|verified, all}}
@@ -87,6 +88,22 @@ SCENARIO(multiplex) {
   ends[1] = epoll_create1(0);
   epoll_ctl(ends[1], EPOLL_CTL_ADD, ends[0], &event);
   TOGETHER(await_event, await_event, await_event, raise_event);
+}
+
+static void await_event_or_exception(long me) {
+  int hung_up[2];
+  fd_set readable, exceptional;
+  assert(pipe(hung_up) == 0 && close(hung_up[1]) == 0);
+  FD_ZERO(&readable);
+  FD_ZERO(&exceptional);
+  FD_SET(ends[0], &readable);
+  FD_SET(hung_up[0], &exceptional);
+  assert(select(FD_SETSIZE, &readable, NULL, &exceptional, NULL) == 1);
+}
+
+SCENARIO(select_past_hang_up) {
+  ends[0] = eventfd(0, 0);
+  TOGETHER(await_event_or_exception, raise_event);
 }
 
 static void run_child(long me) {

@@ -21,6 +21,18 @@ bool isAnyReady(const void *Erased) {
   return rawSyscall(SYS_poll, Set.data(), Set.size(), 0) > 0;
 }
 
+// poll tells of a hang-up or an error unasked, where select does not.
+bool isAnySelected(const void *Erased) {
+  const auto Counts = [](const pollfd &Each) {
+    const int Unasked = Each.events == POLLIN    ? POLLHUP | POLLERR
+                        : Each.events == POLLOUT ? POLLERR
+                                                 : 0;
+    return (Each.revents & (Each.events | Unasked | POLLNVAL)) != 0;
+  };
+  return isAnyReady(Erased) &&
+         std::ranges::any_of(*static_cast<const Watched *>(Erased), Counts);
+}
+
 bool isAnyExternal(const void *Erased) {
   return std::ranges::any_of(
       *static_cast<const Watched *>(Erased), [](const pollfd &Each) {
@@ -31,14 +43,15 @@ bool isAnyExternal(const void *Erased) {
 /// Fills the list inside a scope. It leaks if the thread is cancelled.
 template <typename Filler>
 WaitResult awaitAny(Call &C, Filler Fill, const char *Name, VirtualTime Due,
-                    Interruption EndsOn) {
+                    Interruption EndsOn,
+                    bool (*IsReady)(const void *) = isAnyReady) {
   Watched *Set = nullptr;
   {
     const RuntimeScope Scope;
     Fill(*(Set = create<Watched>()));
   }
   Wait Next{.What = stepOn(StepKind::System, nullptr, C.caller()),
-            .IsReady = isAnyReady,
+            .IsReady = IsReady,
             .Context = Set,
             .Deadline = Due,
             .Action = "waits for a file descriptor",
@@ -206,7 +219,8 @@ void awaitDescriptors(Call &C, Multiplexer Kind, Timeout Form, bool TakesMask) {
     Meanwhile.emplace(*Mask);
   const WaitResult Result = awaitAny(
       C, [&](Watched &Set) { listWatched(C, Kind, Set); }, "poll descriptors",
-      *Due, Interruption::AnyHandler);
+      *Due, Interruption::AnyHandler,
+      Kind == Multiplexer::Select ? isAnySelected : isAnyReady);
   if (Form == Timeout::Timeval && *Due != Never) {
     const timespec Left = toTimespec(*Due - std::min(*Due, currentTime()));
     *C.argument<timeval *>(Index) = {Left.tv_sec, Left.tv_nsec / 1000};
