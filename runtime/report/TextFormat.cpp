@@ -39,15 +39,11 @@ private:
   Text Line;
 };
 
-/// Names and source text must not steer the terminal or forge a line.
 void Printer::endLine(std::string_view Style) {
   const bool IsStyled = UseColor && !Style.empty();
   if (IsStyled)
     Out << "\033[" << Style << 'm';
-  for (const char Byte : Line.view()) {
-    const bool IsControl = (Byte >= 0 && Byte < ' ') || Byte == '\x7f';
-    Out << (IsControl && Byte != '\t' ? '?' : Byte);
-  }
+  appendPrintable(Out, Line.view());
   Out << (IsStyled ? "\033[0m\n" : "\n");
   Line.clear();
 }

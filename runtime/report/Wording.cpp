@@ -105,6 +105,13 @@ std::string_view nameOf(AccessKind Kind) {
   return Names[static_cast<size_t>(Kind)];
 }
 
+void appendPrintable(Text &Out, std::string_view Words) {
+  for (const char Byte : Words) {
+    const bool IsControl = (Byte >= 0 && Byte < ' ') || Byte == '\x7f';
+    Out << (IsControl && Byte != '\t' ? '?' : Byte);
+  }
+}
+
 std::string_view shownPath(std::string_view Path) {
   if (!options().StripPathPrefix)
     return Path;

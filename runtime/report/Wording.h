@@ -9,6 +9,9 @@ namespace racewindow {
 
 std::string_view nameOf(AccessKind Kind);
 
+/// Names and source text must not steer the terminal or forge a line.
+void appendPrintable(Text &Out, std::string_view Words);
+
 /// \p Path less what strip_path_prefix names.
 std::string_view shownPath(std::string_view Path);
 

@@ -71,7 +71,8 @@ void catchCrashes() {
        {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGSYS, SIGPIPE}) {
     struct sigaction Before{};
     sigaction(Signal, nullptr, &Before);
-    if (Before.sa_handler == SIG_DFL)
+    // A handler for the signal under test would make it arrive earlier.
+    if (Before.sa_handler == SIG_DFL && Signal != plan().Model.Signal)
       sigaction(Signal, &Action, nullptr);
   }
 }

@@ -127,15 +127,17 @@ private:
     Text Number;
     startLine((Number << Shown.Index + 1).view());
     padTo(NumberWidth + (Shown.Lane * LaneWidth));
-    Out << Shown.Cell.view();
+    appendPrintable(Out, Shown.Cell.view());
     const ResolvedStack Stack = resolveStack(Steps[Shown.Index].Is.Stack);
     if (!Stack.Frames.empty() && !Stack.userFrame().IsLibrary) {
       padTo(sourceColumn());
       const Frame &Place = Stack.userFrame();
+      Text Source;
       if (Place.Line)
-        Out << baseName(Place.File) << ':' << Place.Line;
+        Source << baseName(Place.File) << ':' << Place.Line;
       else
-        describePlace(Out, Place);
+        describePlace(Source, Place);
+      appendPrintable(Out, Source.view());
     }
     Out << '\n';
   }

@@ -15,6 +15,13 @@
 // RUN: %exits 66 %explore 500 -- %t killed 2>&1 | FileCheck %s --check-prefix=KILLED
 // KILLED: RaceWindow: crash: killed by signal 9
 
+// RUN: %exits 66 %explore 500 --signal PIPE -- %t handles_late 2>&1 | FileCheck %s --check-prefix=SIGNAL
+// SIGNAL: signal arrives
+
+// RUN: %exits 66 %explore 500 -- %t forged_name 2>&1 | FileCheck %s --check-prefix=FORGED
+// FORGED: The steps that led here
+// FORGED: enter 'a?[2J?b'
+
 // RUN: %explore 50 -- %t same_status | FileCheck %s --check-prefix=SAME
 // SAME: explore: the program exits with status 3 in every schedule, so that is not a finding
 // SAME: explore: no failure in
@@ -31,6 +38,7 @@
 // RUN:   | FileCheck %s -DKIND='assertion failure'
 #include "scenarios.h"
 
+#include <racewindow.h>
 #include <signal.h>
 
 static atomic_int busy;
@@ -79,6 +87,18 @@ SCENARIO(aborts) { rarely(give_up); }
 SCENARIO(overflow) { rarely(recurse); }
 SCENARIO(status) { rarely(fail); }
 SCENARIO(killed) { rarely(die); }
+
+static void expect_calm(int signal) { assert(!busy); }
+
+SCENARIO(handles_late) {
+  busy = 0;
+  signal(SIGPIPE, expect_calm);
+  COPIES(1, flicker);
+}
+
+static void enter_for_good(long me) { racewindow_region_enter("a\33[2J\nb"); }
+
+SCENARIO(forged_name) { COPIES(2, enter_for_good); }
 
 SCENARIO(same_status) {
   COPIES(1, flicker);

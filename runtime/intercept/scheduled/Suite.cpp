@@ -2,6 +2,7 @@
 // alone, or two to run at once.
 #include "intercept/scheduled/Waiting.h"
 #include "report/Report.h"
+#include "report/Wording.h"
 #include "schedule/Session.h"
 #include "support/Fatal.h"
 #include "support/Text.h"
@@ -28,7 +29,9 @@ static void announcePair(const racewindow_test &First,
   Note << "RaceWindow: thread 1 runs test '" << First.name << '\'';
   if (Other)
     Note << " and thread 2 runs test '" << Other->name << '\'';
-  printNote((Note << '\n').view());
+  Text Line;
+  appendPrintable(Line, Note.view());
+  printNote((Line << '\n').view());
 }
 
 /// Returns 0 if the caller is to run the tests itself.
