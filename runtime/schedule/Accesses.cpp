@@ -3,6 +3,7 @@
 #include "detect/Observer.h"
 #include "schedule/Answer.h"
 #include "schedule/Decide.h"
+#include "schedule/Peek.h"
 #include "schedule/Properties.h"
 #include "schedule/Session.h"
 #include "schedule/Spin.h"
@@ -19,12 +20,6 @@ using Type = AtomicOperation::Type;
 std::span<const SiteId> Points;
 uint32_t FirstIncompleteWrite;
 uint64_t RecentlyLogged[1024];
-
-uint64_t valueAt(Address At, size_t Size) {
-  uint64_t Value = 0;
-  __builtin_memcpy(&Value, pointerTo<void>(At), std::min(Size, sizeof Value));
-  return Value;
-}
 
 void logAccess(const Task &Self, Pc Site, Address At, size_t Size,
                AccessKind Kind) {
@@ -195,10 +190,11 @@ void completeLoggedWrites() {
   if (!plan().LogsAccesses)
     return;
   auto &Log = session().Accesses;
+  Peeker Memory;
   for (; FirstIncompleteWrite < Log.Count; ++FirstIncompleteWrite) {
     TracedAccess &Each = Log.Items[FirstIncompleteWrite];
     if (Each.Kind == AccessKind::Write || Each.Kind == AccessKind::AtomicWrite)
-      Each.Value = valueAt(Each.At, Each.Size);
+      Each.Value = Memory.tryValueAt(Each.At, Each.Size).value_or(0);
   }
 }
 

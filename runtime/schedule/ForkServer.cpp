@@ -93,7 +93,8 @@ const cpu_set_t *unpinnedProcessors() {
 
 void serveForks() {
   Vector<ReadPosition> Positions;
-  if (!canCopy(Positions))
+  // The program may have closed the socket, along with all that it inherited.
+  if (!isInherited(Socket) || !canCopy(Positions))
     return;
   const ScopedSignalMask NoSignals;
   for (uint64_t Runs = 1;; ++Runs) {

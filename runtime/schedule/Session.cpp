@@ -79,7 +79,7 @@ void startScheduler() {
   mapMemoryApart();
   // Under an observer the logs and gates go unused, and small ones fork faster.
   Tuned.LogWords = 16;
-  Tuned.Gates = 2;
+  Tuned.Gates = 4;
   AttachedChannel = mapChannel(static_cast<int>(*Memory));
   session().clearRun();
   if (options().Rule != RuleKind::Race)

@@ -2,6 +2,7 @@
 
 #include "schedule/Clock.h"
 #include "schedule/Decide.h"
+#include "schedule/Peek.h"
 #include "schedule/Properties.h"
 #include "schedule/Session.h"
 #include "schedule/WeakMemory.h"
@@ -60,11 +61,13 @@ uint64_t hashOfMemory() {
         const StepKind Kind = Each->Next->What.Kind;
         return isPlainAccess(Kind) || Kind == StepKind::Compute;
       });
+  Peeker Memory;
   for (const Address Word : *Dirty) {
     WrittenWord *Entry = Written->find(Word);
     if (!Entry)
       continue;
-    const uint64_t Value = *pointerTo<uint64_t>(Word);
+    // Of a value that cannot be read, only the way to it is known.
+    const uint64_t Value = Memory.tryValueAt(Word, WordSize).value_or(PathHash);
     const uint64_t Share = Value || !Entry->WasZero ? mixHash(Word, Value) : 0;
     MemoryHash += Share - std::exchange(Entry->Share, Share);
     Entry->IsDirty = !IsSettled;

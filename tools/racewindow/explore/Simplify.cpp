@@ -1,5 +1,6 @@
 #include "explore/Simplify.h"
 
+#include "Command.h"
 #include "explore/Shrink.h"
 
 using namespace llvm;
@@ -21,7 +22,10 @@ Expected<std::optional<Failure>> confirm(const Target &Program,
       Alone.runOne(Found.trial(ScriptMode::Exact), Clock::time_point::max());
   if (!Ended)
     return Ended.takeError();
-  return *Ended ? failsAlike(**Ended, Found) : std::nullopt;
+  if (!*Ended)
+    return failure("interrupted before the failure (" + Found.Shown.describe() +
+                   ") was confirmed");
+  return failsAlike(**Ended, Found);
 }
 
 // A run that goes wrong here ends the simplifying, but the failure stands.

@@ -138,6 +138,12 @@ static void reopenInput() {
        STDIN_FILENO);
 }
 
+// High numbers keep out of the program's way, and are the same in every run.
+static std::string passOn(int Descriptor) {
+  const long First = std::min(200L, sysconf(_SC_OPEN_MAX) - 2);
+  return std::to_string(fcntl(Descriptor, F_DUPFD, First));
+}
+
 void Worker::becomeProgram(int ProgramSocket, char *const *Words) const {
   sigset_t None;
   sigemptyset(&None);
@@ -156,11 +162,7 @@ void Worker::becomeProgram(int ProgramSocket, char *const *Words) const {
     dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDOUT_FILENO);
     dup2(Errors, STDERR_FILENO);
   }
-  // High numbers keep out of the program's way, and are the same in every run.
-  constexpr int FirstDescriptor = 200;
-  const std::string Value =
-      std::to_string(fcntl(Memory, F_DUPFD, FirstDescriptor)) + "," +
-      std::to_string(fcntl(ProgramSocket, F_DUPFD, FirstDescriptor));
+  const std::string Value = passOn(Memory) + "," + passOn(ProgramSocket);
   setenv(ChannelVariable, Value.c_str(), 1);
   // OpenMP's runtime would otherwise spin where the scheduler cannot see it.
   setenv("KMP_BLOCKTIME", "0", 0);
@@ -172,19 +174,29 @@ void Worker::becomeProgram(int ProgramSocket, char *const *Words) const {
   _exit(ErrorExitCode);
 }
 
+// The orphans of a run become this process's children, and a long search would
+// otherwise use up all process ids.
+std::optional<int> Worker::reap() const {
+  const pid_t Which = Mode == Visibility::Debugged ? Process : -Process;
+  int Status = 0;
+  for (pid_t Ended; (Ended = waitpid(Which, &Status, WNOHANG)) > 0;)
+    if (Ended == Process)
+      return Status;
+  return std::nullopt;
+}
+
 std::optional<int> Worker::takeStatus() {
+  if (const std::optional<int> Ending = reap()) {
+    if (Mode == Visibility::Debugged)
+      Process = 0;
+    stop();
+    return Ending;
+  }
   int Status = 0;
   const ssize_t Received = recv(Socket, &Status, sizeof(Status), MSG_DONTWAIT);
-  if (Received == sizeof(Status))
-    return Status;
   if (Received == 0)
     closeDescriptor(Socket);
-  if (waitpid(Process, &Status, WNOHANG) != Process)
-    return std::nullopt;
-  if (Mode == Visibility::Debugged)
-    Process = 0;
-  stop();
-  return Status;
+  return Received == sizeof(Status) ? std::optional(Status) : std::nullopt;
 }
 
 Expected<std::optional<Run>> Worker::collect() {

@@ -45,6 +45,7 @@ private:
 
   llvm::Error spawn();
   [[noreturn]] void becomeProgram(int ProgramSocket, char *const *Words) const;
+  std::optional<int> reap() const;
   std::optional<int> takeStatus();
   llvm::Error checkEnding(int WaitStatus) const;
   std::string capturedErrors() const;
