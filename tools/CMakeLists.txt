@@ -13,6 +13,4 @@ if(NOT LLVM_ENABLE_RTTI)
 endif()
 
 add_subdirectory(racewindow)
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cc/CMakeLists.txt)
-  add_subdirectory(cc)
-endif()
+add_subdirectory(cc)

@@ -13,6 +13,7 @@
 // RUN: env RACEWINDOW_OPTIONS=colour=1 %exits 2 %explore 9 -- %t nothing 2>&1 | FileCheck %s -DERROR=colour
 
 // RUN: %exits 2 %explore 9 2>&1 | FileCheck %s -DERROR='no program given'
+// RUN: %exits 2 %explore 9 %t nothing 2>&1 | FileCheck %s -DERROR="name it after '--'"
 // RUN: %exits 2 %explore 9 -- %t.missing 2>&1 | FileCheck %s -DERROR='No such file'
 // RUN: %exits 2 %explore 9 -- %s 2>&1 | FileCheck %s -DERROR='is not executable'
 // RUN: %exits 2 %explore 0 -- %t 2>&1 | FileCheck %s -DERROR='--schedules must be at least 1'

@@ -31,19 +31,25 @@ void printVersion(llvm::raw_ostream &Out);
 /// The folder that holds this tree's bin, lib and include.
 std::string installPrefix();
 
+/// Replaces a regular file in one step. Writes through a link, into a device or
+/// pipe, or for `-` to standard output.
+llvm::Error writeFile(llvm::StringRef Path,
+                      llvm::function_ref<void(llvm::raw_ostream &)> Write);
+
 struct Invocation {
   llvm::StringRef Name;
   llvm::StringRef Summary;
 
-  /// What follows the command's name, up to the first `--`.
+  /// What follows the command's name.
   llvm::ArrayRef<const char *> Arguments;
-
-  /// What follows that `--`, as it was given, with a null after its end.
-  llvm::ArrayRef<const char *> Program;
 
   /// Fills in the options that are alive. Handles --help and --version, which
   /// end the process.
   llvm::Error parseOptions() const;
+
+  /// The same for the arguments before the first `--`. Returns those after it,
+  /// of which there is at least one.
+  llvm::Expected<llvm::ArrayRef<const char *>> parseOptionsAndProgram() const;
 };
 
 #define RW_COMMAND(Name, Function, Summary)                                    \

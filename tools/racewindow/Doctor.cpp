@@ -98,10 +98,8 @@ Error perform(const Check &Step, const std::string &Log) {
 }
 
 Error performAll(const std::string &Folder) {
-  if (Error Bad = writeToOutput(Folder + "/race.c", [](raw_ostream &Out) {
-        Out << RacyProgram;
-        return Error::success();
-      }))
+  if (Error Bad = writeFile(Folder + "/race.c",
+                            [](raw_ostream &Out) { Out << RacyProgram; }))
     return Bad;
   for (const Check &Step : listChecks(Folder)) {
     if (Error Bad = perform(Step, Folder + "/" + Step.Name.str() + ".log"))

@@ -3,6 +3,7 @@
 #include "support/Fatal.h"
 
 #include "llvm/Support/Format.h"
+#include "llvm/Support/Process.h"
 
 using namespace llvm;
 using namespace racewindow::tool;
@@ -47,13 +48,7 @@ Expected<Outcome> dispatch(ArrayRef<const char *> Words) {
   if (Found == std::end(Commands))
     return failure("unknown command '" + Name + "'; see 'racewindow --help'");
 
-  // LLVM's parser would read the program's own @file arguments.
-  const ArrayRef<const char *> Rest = Words.drop_front();
-  const ArrayRef<const char *> Arguments =
-      Rest.take_until([](StringRef Word) { return Word == "--"; });
-  return Found->Run(
-      {Found->Name, Found->Summary, Arguments,
-       Rest.drop_front(std::min(Rest.size(), Arguments.size() + 1))});
+  return Found->Run({Found->Name, Found->Summary, Words.drop_front()});
 }
 
 /// Left alone, LLVM would turn a failed write into a crash at exit.
@@ -67,6 +62,9 @@ Error flushOutput() {
 } // namespace
 
 int main(int Count, const char **Words) {
+  // A file that took the number of a closed stream would be mistaken for it.
+  if (sys::Process::FixupStandardFileDescriptors())
+    return racewindow::ErrorExitCode;
   Expected<Outcome> Result = dispatch(ArrayRef(Words, Count).drop_front());
   if (Error Bad = joinErrors(Result.takeError(), flushOutput())) {
     errs() << "racewindow: error: " << toString(std::move(Bad)) << '\n';

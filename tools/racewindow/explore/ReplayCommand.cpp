@@ -26,12 +26,13 @@ Expected<Outcome> runReplay(const Invocation &Call) {
                "allows, and pass if it no longer fails"));
   cl::opt<std::string> Path(cl::Positional, cl::Required, cl::cat(options()),
                             cl::desc("FILE -- PROGRAM [ARGS]"));
-  if (Error Bad = Call.parseOptions())
-    return Bad;
+  Expected<ArrayRef<const char *>> Words = Call.parseOptionsAndProgram();
+  if (!Words)
+    return Words.takeError();
   Expected<ScheduleFile> Schedule = readSchedule(Path);
   if (!Schedule)
     return Schedule.takeError();
-  Expected<Target> Program = Target::find(Call.Program);
+  Expected<Target> Program = Target::find(*Words);
   if (!Program)
     return Program.takeError();
   Program->Test = Schedule->Test;

@@ -14,8 +14,6 @@ using namespace llvm;
 namespace racewindow::tool {
 
 Expected<Target> Target::find(ArrayRef<const char *> Program) {
-  if (Program.empty())
-    return failure("no program given; name it after '--'");
   const StringRef Name = Program.front();
   ErrorOr<std::string> Path = Name.empty()
                                   ? std::errc::no_such_file_or_directory

@@ -73,6 +73,8 @@ Error readInto(Merger &All, ArrayRef<std::string> Paths) {
 
 void write(raw_ostream &Out, Format Form, const Merged &All,
            StringRef SourceRoot) {
+  Out.enable_colors(Out.has_colors() &&
+                    sys::Process::GetEnv("NO_COLOR").value_or("").empty());
   switch (Form) {
   case Format::Text:
     return writeSummary(Out, All);
@@ -142,15 +144,11 @@ Expected<Outcome> runReport(const Invocation &Call) {
   if (const std::error_code Code = sys::fs::make_absolute(Root))
     return createFileError(SourceRoot, Code);
   sys::path::remove_dots(Root, true);
-  outs().enable_colors(outs().has_colors() &&
-                       sys::Process::GetEnv("NO_COLOR").value_or("").empty());
-  if (Error Bad = writeToOutput(Output, [&](raw_ostream &Out) {
-        write(Out, Form, All, Root);
-        return Error::success();
-      }))
+  if (Error Bad = writeFile(
+          Output, [&](raw_ostream &Out) { write(Out, Form, All, Root); }))
     return Bad;
   if (Output != "-")
-    writeSummary(outs(), All);
+    write(outs(), Format::Text, All, Root);
   return All.countNew() ? Outcome::Finding : Outcome::Clean;
 }
 
