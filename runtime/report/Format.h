@@ -16,7 +16,7 @@ void formatText(Text &Out, const Finding &Found, bool UseColor);
 /// The frames alone, as in a report.
 void formatStack(Text &Out, StackId Stack);
 
-/// One line, as docs/reports.md specifies.
+/// One line, as docs/findings.md specifies.
 void formatJson(Text &Out, const Finding &Found,
                 std::span<const ScheduleStep> Steps);
 

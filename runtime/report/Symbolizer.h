@@ -1,5 +1,4 @@
-// A client of llvm-symbolizer. It knows files and offsets, not this process, so
-// the racewindow tool can use it too.
+// A client of llvm-symbolizer. It knows files and offsets, not this process.
 #ifndef RACEWINDOW_REPORT_SYMBOLIZER_H
 #define RACEWINDOW_REPORT_SYMBOLIZER_H
 

@@ -1,4 +1,4 @@
-// The scheduler's view of plain accesses and atomic operations.
+// The scheduler's view of plain accesses.
 #ifndef RACEWINDOW_SCHEDULE_ACCESSES_H
 #define RACEWINDOW_SCHEDULE_ACCESSES_H
 
@@ -9,9 +9,6 @@ namespace racewindow {
 /// At start-up, and as the search begins.
 void observeAccesses();
 void startWatchingAccesses();
-
-/// At a scheduling point: logs what the writes since the last one have left.
-void completeLoggedWrites();
 
 /// These bytes are about to be freed or unmapped.
 void noteMemoryGone(Address At, size_t Size);

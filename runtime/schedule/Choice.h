@@ -5,6 +5,8 @@
 #include "schedule/StepKind.h"
 #include "support/Base.h"
 
+#include <string_view>
+
 namespace racewindow {
 
 /// The main thread is 0, and the others count from 1 in order of creation.
@@ -76,6 +78,14 @@ struct Option {
 constexpr uint64_t mixHash(uint64_t Hash, uint64_t Word) {
   const uint64_t Mixed = scatter(scatter(Hash + 1) ^ Word);
   return Mixed ^ (Mixed >> 29);
+}
+
+/// Saved schedules depend on its values.
+constexpr uint64_t hashOfName(std::string_view Name) {
+  uint64_t Hash = 0;
+  for (const char Letter : Name)
+    Hash = mixHash(Hash, Letter);
+  return Hash;
 }
 
 /// Names "this code on this object", whichever thread runs it. Never 0.

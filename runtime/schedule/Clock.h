@@ -7,6 +7,7 @@
 
 #include <ctime>
 #include <optional>
+#include <sys/time.h>
 
 namespace racewindow {
 
@@ -31,6 +32,15 @@ std::optional<VirtualTime> deadlineAfter(const timespec &Span);
 
 constexpr timespec toTimespec(VirtualTime Span) {
   return {static_cast<time_t>(Span / Second), static_cast<long>(Span % Second)};
+}
+
+constexpr timeval toTimeval(const timespec &Time) {
+  return {Time.tv_sec, Time.tv_nsec / 1000};
+}
+
+/// Of a sleep or wait that ends early.
+inline timespec timeLeftUntil(VirtualTime Due) {
+  return toTimespec(Due - std::min(Due, currentTime()));
 }
 
 } // namespace racewindow

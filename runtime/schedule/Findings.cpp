@@ -7,6 +7,7 @@
 #include "schedule/Answer.h"
 #include "schedule/Crash.h"
 #include "schedule/Session.h"
+#include "schedule/Sites.h"
 #include "schedule/Steps.h"
 
 namespace racewindow {
@@ -16,6 +17,10 @@ ReportHooks Chained;
 
 Pc topOf(const Event &What) {
   return What.Stack > LostChain ? chainHead(What.Stack) : 0;
+}
+
+Event eventBy(const Actor &Who, StackId Stack, const char *Action) {
+  return {Who.Self->Info, Stack, Who.Held.set(), std::nullopt, Action};
 }
 
 void learnSites(const Finding &Found, LearnedSite::Type Is) {
@@ -101,21 +106,11 @@ ThreadNumber numberOf(const Task &Each) {
 }
 
 Event eventOf(const Task &Parked, const char *Action) {
-  Event Is;
-  Is.Thread = Parked.Who->Self->Info;
-  Is.Stack = Parked.Frames;
-  Is.Locks = Parked.Who->Held.set();
-  Is.Action = Action;
-  return Is;
+  return eventBy(*Parked.Who, Parked.Frames, Action);
 }
 
 Event currentEvent(StackId Stack, const char *Action) {
-  Event Is;
-  Is.Thread = CurrentActor->Self->Info;
-  Is.Stack = Stack;
-  Is.Locks = CurrentActor->Held.set();
-  Is.Action = Action;
-  return Is;
+  return eventBy(*CurrentActor, Stack, Action);
 }
 
 void reportAndEnd(const Finding &Found) {

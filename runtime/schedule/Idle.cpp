@@ -68,8 +68,7 @@ bool fireAlarmBefore(VirtualTime Deadline) {
                           (Timer.it_value.tv_usec * Microsecond);
   const bool Fires = Due <= Deadline;
   const timespec Left = toTimespec(Due - Deadline + Microsecond);
-  Timer.it_value =
-      Fires ? Timer.it_interval : timeval{Left.tv_sec, Left.tv_nsec / 1000};
+  Timer.it_value = Fires ? Timer.it_interval : toTimeval(Left);
   rawSyscall(SYS_setitimer, ITIMER_REAL, &Timer, 0);
   if (!Fires)
     return false;

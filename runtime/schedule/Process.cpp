@@ -136,6 +136,12 @@ bool hasTimers() {
   return hasPosixTimers();
 }
 
+uint64_t pendingSignals() {
+  uint64_t Pending = 0;
+  rawSyscall(SYS_rt_sigpending, &Pending, sizeof Pending);
+  return Pending;
+}
+
 Disposition dispositionOf(int Signal) {
   uint64_t Action[4] = {};
   rawSyscall(SYS_rt_sigaction, Signal, 0, Action, sizeof(uint64_t));

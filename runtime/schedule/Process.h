@@ -25,6 +25,9 @@ bool hasChildren();
 bool hasTimers();
 bool hasPosixTimers();
 
+/// For the calling thread, as a mask.
+uint64_t pendingSignals();
+
 /// How the kernel would deliver a signal.
 struct Disposition {
   bool HasHandler;

@@ -45,10 +45,7 @@ std::string_view checkedName(const char *Name, std::string_view Function) {
 
 // Equal names are one region, wherever their text is. No object lives there.
 Address keyOf(std::string_view Name) {
-  uint64_t Hash = 0;
-  for (const char Letter : Name)
-    Hash = mixHash(Hash, Letter);
-  return (Hash >> 2) | (uint64_t{1} << 62);
+  return (hashOfName(Name) >> 2) | (uint64_t{1} << 62);
 }
 
 /// Under RegionsLock.

@@ -3,13 +3,14 @@
 
 #include "detect/Stack.h"
 #include "report/SignalMask.h"
-#include "schedule/Accesses.h"
+#include "schedule/AccessLog.h"
 #include "schedule/Answer.h"
 #include "schedule/Clock.h"
 #include "schedule/Decide.h"
 #include "schedule/Process.h"
 #include "schedule/Properties.h"
 #include "schedule/Session.h"
+#include "schedule/Sites.h"
 #include "schedule/Spin.h"
 #include "schedule/state/Position.h"
 #include "schedule/state/State.h"
@@ -83,8 +84,7 @@ constexpr bool changesLockWord(StepKind Kind) {
 bool signalsInterrupt(Interruption EndsOn) {
   if (!ThisHost.HasDeferredSignal || EndsOn < Interruption::UnlessRestart)
     return false;
-  uint64_t Pending = 0;
-  rawSyscall(SYS_rt_sigpending, &Pending, sizeof Pending);
+  const uint64_t Pending = pendingSignals();
   for (int Signal = 1; Signal < NSIG; ++Signal) {
     if (!(Pending & signalBit(Signal)))
       continue;

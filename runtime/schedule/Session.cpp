@@ -13,9 +13,7 @@
 #include "support/Fatal.h"
 #include "support/Syscall.h"
 
-#include <dlfcn.h>
 #include <fcntl.h>
-#include <link.h>
 #include <sys/mman.h>
 
 namespace racewindow {
@@ -24,29 +22,6 @@ SharedChannel *AttachedChannel;
 bool IsSearching;
 
 namespace {
-
-struct CodeRange {
-  AddressRange Addresses;
-
-  /// Added to an address, it gives the SiteId.
-  uint64_t Shift = 0;
-};
-
-CodeRange RecentModule;
-constinit Immortal<HashMap<bool>> LearnedBefore;
-
-CodeRange moduleAround(Pc At) {
-  constexpr unsigned OffsetBits = 40;
-  dl_find_object Found;
-  if (_dl_find_object(pointerTo<void>(At), &Found))
-    return {{At, At + 1}, 0};
-  uint64_t Name = 0;
-  for (const char Letter : baseName(Found.dlfo_link_map->l_name))
-    Name = mixHash(Name, Letter);
-  return {{addressOf(Found.dlfo_map_start), addressOf(Found.dlfo_map_end)},
-          (Name >> (OffsetBits + 1) << OffsetBits) -
-              Found.dlfo_link_map->l_addr};
-}
 
 SharedChannel *mapChannel(int Memory) {
   const long Mapped = rawSyscall(SYS_mmap, 0, sizeof(SharedChannel),
@@ -115,10 +90,9 @@ void beginSearch() {
 }
 
 void endRun(RunEnd How) {
-  constexpr int FindingExitCode = 66;
   session().Outcome.Is = How;
   stopSymbolizer();
-  rawSyscall(SYS_exit_group, How == RunEnd::Finding ? FindingExitCode : 0);
+  rawSyscall(SYS_exit_group, How == RunEnd::Finding ? Options().ExitCode : 0);
   __builtin_unreachable();
 }
 
@@ -129,28 +103,6 @@ void refuse(std::initializer_list<std::string_view> Parts) {
     Out = std::ranges::copy(takeFront(Part, End - Out), Out).out;
   *Out = '\0';
   endRun(RunEnd::Refused);
-}
-
-SiteId siteOf(Pc At) {
-  if (!At)
-    return 0;
-  if (!RecentModule.Addresses.contains(At))
-    RecentModule = moduleAround(At);
-  return At + RecentModule.Shift;
-}
-
-bool hasLearnedRace() {
-  return std::ranges::any_of(
-      session().Learned.view(), [](const LearnedSite &Each) {
-        return Each.Is == LearnedSite::Type::Racy &&
-               !std::ranges::binary_search(session().Points.view(), Each.Site);
-      });
-}
-
-void learnSite(LearnedSite::Type Is, Pc At) {
-  const uint64_t Key = (At << 2) | static_cast<uint64_t>(Is);
-  if (At && !std::exchange((*LearnedBefore)[Key], true))
-    session().Learned.push({siteOf(At), Is});
 }
 
 } // namespace racewindow

@@ -29,12 +29,6 @@ void beginSearch();
 /// Ends the process.
 [[noreturn]] void endRun(RunEnd How);
 
-SiteId siteOf(Pc At);
-void learnSite(LearnedSite::Type Is, Pc At);
-
-/// Whether this run has seen a race at an access that is no scheduling point.
-bool hasLearnedRace();
-
 } // namespace racewindow
 
 #endif

@@ -3,6 +3,7 @@
 #include "schedule/Crash.h"
 #include "schedule/Decide.h"
 #include "schedule/Session.h"
+#include "schedule/Sites.h"
 #include "schedule/state/Position.h"
 #include "schedule/state/State.h"
 #include "support/Syscall.h"

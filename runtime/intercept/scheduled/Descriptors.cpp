@@ -221,10 +221,8 @@ void awaitDescriptors(Call &C, Multiplexer Kind, Timeout Form, bool TakesMask) {
       C, [&](Watched &Set) { listWatched(C, Kind, Set); }, "poll descriptors",
       *Due, Interruption::AnyHandler,
       Kind == Multiplexer::Select ? isAnySelected : isAnyReady);
-  if (Form == Timeout::Timeval && *Due != Never) {
-    const timespec Left = toTimespec(*Due - std::min(*Due, currentTime()));
-    *C.argument<timeval *>(Index) = {Left.tv_sec, Left.tv_nsec / 1000};
-  }
+  if (Form == Timeout::Timeval && *Due != Never)
+    *C.argument<timeval *>(Index) = toTimeval(timeLeftUntil(*Due));
   if (Result == WaitResult::Interrupted)
     return fail(C, EINTR);
   timespec AtOnce{};

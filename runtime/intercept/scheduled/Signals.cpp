@@ -3,6 +3,7 @@
 // does.
 #include "intercept/scheduled/Waiting.h"
 #include "report/SignalMask.h"
+#include "schedule/Process.h"
 #include "schedule/Task.h"
 #include "schedule/state/State.h"
 
@@ -26,12 +27,6 @@ Wait waitForSignal(Call &C, VirtualTime Due = Never) {
             .IsExternal = isAlwaysExternal};
   Next.What.Name = "wait for a signal";
   return Next;
-}
-
-uint64_t pendingSignals() {
-  uint64_t Pending = 0;
-  rawSyscall(SYS_rt_sigpending, &Pending, sizeof Pending);
-  return Pending;
 }
 
 } // namespace

@@ -22,7 +22,7 @@ int sleepUntil(Call &C, std::optional<VirtualTime> Due,
   if (awaitOrCancel(Next) != WaitResult::Interrupted)
     return 0;
   if (Left)
-    *Left = toTimespec(*Due - std::min(*Due, currentTime()));
+    *Left = timeLeftUntil(*Due);
   return EINTR;
 }
 
@@ -68,10 +68,8 @@ void getClock(Call &C, clockid_t Clock, timespec *Time) {
 }
 
 void getTimeOfDay(Call &C, timeval *Time) {
-  if (C.run<int>() != 0 || !Time)
-    return;
-  const timespec Now = readClock(CLOCK_REALTIME);
-  *Time = {Now.tv_sec, Now.tv_nsec / 1000};
+  if (C.run<int>() == 0 && Time)
+    *Time = toTimeval(readClock(CLOCK_REALTIME));
 }
 
 void getSeconds(Call &C, time_t *Seconds) {

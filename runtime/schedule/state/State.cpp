@@ -5,6 +5,7 @@
 #include "schedule/Peek.h"
 #include "schedule/Properties.h"
 #include "schedule/Session.h"
+#include "schedule/Sites.h"
 #include "schedule/WeakMemory.h"
 #include "schedule/state/EraseRange.h"
 #include "schedule/state/Position.h"

@@ -2,7 +2,9 @@
 #ifndef RACEWINDOW_TOOLS_EXPLORE_SIMPLIFY_H
 #define RACEWINDOW_TOOLS_EXPLORE_SIMPLIFY_H
 
-#include "explore/Exploration.h"
+#include "explore/Failure.h"
+#include "explore/Runner.h"
+#include "explore/search/Profile.h"
 
 namespace racewindow::tool {
 

@@ -1,4 +1,4 @@
-// The lines of a json= file, as docs/reports.md specifies them. What a line
+// The lines of a json= file, as docs/findings.md specifies them. What a line
 // leaves out is empty or 0 here, and no text has a control character but tab.
 #ifndef RACEWINDOW_TOOLS_REPORT_FINDINGS_H
 #define RACEWINDOW_TOOLS_REPORT_FINDINGS_H

@@ -20,9 +20,7 @@ public:
 
   /// Empty if there is no fair cycle among these states.
   Component findFair(ArrayRef<StateId> Nodes) const {
-    const auto Keep = [&](StateId, const Edge &Each) {
-      return isAllowed(Each);
-    };
+    const auto Keep = [&](const Edge &Each) { return isAllowed(Each); };
     for (Component &Each : Graph.cycles(Nodes, Keep)) {
       const std::set<TaskId> Running = runnersOf(Each);
       if (!Running.count(Starved))

@@ -146,8 +146,7 @@ void GraphSearch::noteGrowth(ArrayRef<StateId> Sources) {
 void GraphSearch::examineCycles() {
   if (Goal.BreadthFirstTo)
     return;
-  const std::vector<Component> Cycles = Graph.cycles(
-      Graph.allStates(), [](StateId, const Edge &) { return true; });
+  const std::vector<Component> Cycles = Graph.allCycles();
   for (const Component &Nodes : Cycles)
     for (const StateId Id : Nodes)
       wantAll(Id);

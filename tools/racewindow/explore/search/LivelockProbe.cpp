@@ -71,8 +71,7 @@ private:
         Graph.link(From, Ended.Trace[Index - 1].Taken.Is, At);
       From = At;
     }
-    const auto Any = [](StateId, const Edge &) { return true; };
-    Pending = findLivelock(Graph, Graph.cycles(Graph.allStates(), Any),
+    Pending = findLivelock(Graph, Graph.allCycles(),
                            ArrayRef(Ended.Asked.Script).take_front(First));
     if (Pending)
       Pending->Points = Ended.Asked.Points;

@@ -52,10 +52,10 @@ std::vector<Choice> StateGraph::pathTo(StateId Id) const {
   return Path;
 }
 
-Component StateGraph::allStates() const {
+std::vector<Component> StateGraph::allCycles() const {
   Component All(States.size());
   std::iota(All.begin(), All.end(), 0);
-  return All;
+  return cycles(All, [](const Edge &) { return true; });
 }
 
 // Tarjan's algorithm, with a stack of its own because paths can be long.
@@ -87,9 +87,8 @@ std::vector<Component> StateGraph::cycles(ArrayRef<StateId> Nodes,
       Frame &Top = Path.back();
       if (Top.NextEdge < States[Top.Id].Edges.size()) {
         const Edge &Next = States[Top.Id].Edges[Top.NextEdge];
-        const auto Target = Next.leadsOn() && Keep(Top.Id, Next)
-                                ? Low.find(Next.Target)
-                                : Low.end();
+        const auto Target =
+            Next.leadsOn() && Keep(Next) ? Low.find(Next.Target) : Low.end();
         if (Target != Low.end() && Target->second == Unvisited) {
           Enter(Next.Target);
           continue;

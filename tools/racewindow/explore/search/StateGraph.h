@@ -53,7 +53,7 @@ struct State {
 };
 
 using Component = std::vector<StateId>;
-using EdgeFilter = llvm::function_ref<bool(StateId From, const Edge &)>;
+using EdgeFilter = llvm::function_ref<bool(const Edge &)>;
 
 /// State 0 is where the first run's script ended.
 class StateGraph {
@@ -75,7 +75,7 @@ public:
   /// pass \p Keep, that have a cycle.
   std::vector<Component> cycles(llvm::ArrayRef<StateId> Nodes,
                                 EdgeFilter Keep) const;
-  Component allStates() const;
+  std::vector<Component> allCycles() const;
 
   /// The contexts of steps that make no cycle a livelock.
   llvm::SmallVector<uint32_t> Excused;
