@@ -1,11 +1,12 @@
 # libFuzzer targets for the parsers, left out of the default build. They need
-# clang's runtime libraries (libclang-rt-N-dev). This runs each for a while:
-#
-#     cmake --build build --target fuzz
+# clang's runtime libraries (libclang-rt-N-dev). The target `fuzz` runs each
+# for a while, and keeps its corpus. `fuzz-seeds` starts from the seeds alone and
+# tries a fixed number of inputs, for CI.
 set(RACEWINDOW_FUZZ_SECONDS 30 CACHE STRING "How long the fuzz target runs each fuzzer")
 set(runtime ${PROJECT_SOURCE_DIR}/runtime)
 set(tool ${PROJECT_SOURCE_DIR}/tools/racewindow)
 add_custom_target(fuzz)
+add_custom_target(fuzz-seeds)
 
 # Each parser is compiled again here, with coverage and sanitizers.
 function(add_fuzzer name seeds)
@@ -24,6 +25,14 @@ function(add_fuzzer name seeds)
     COMMAND ${CMAKE_COMMAND} -E copy ${seeds} corpus/${name}
     COMMAND ${target} corpus/${name} -max_total_time=${RACEWINDOW_FUZZ_SECONDS} -timeout=10)
   add_dependencies(fuzz run-${target})
+
+  add_custom_target(seed-${target}
+    COMMAND ${CMAKE_COMMAND} -E rm -rf fresh/${name}
+    COMMAND ${CMAKE_COMMAND} -E make_directory fresh/${name}
+    COMMAND ${CMAKE_COMMAND} -E copy ${seeds} fresh/${name}
+    COMMAND ${target} fresh/${name} -seed=1 -runs=5000 -timeout=60 -verbosity=0
+      -print_funcs=0)
+  add_dependencies(fuzz-seeds seed-${target})
 endfunction()
 
 set(seeds ${CMAKE_CURRENT_SOURCE_DIR}/seeds)
