@@ -3,6 +3,7 @@
 // RUN: %rwcc -g -O1 %s -o %t
 // RUN: %exits 66 %explore 100 -- %t closes_all_then_crashes 2>&1 | FileCheck %s --check-prefix=CRASH
 // CRASH: SUMMARY: RaceWindow: crash
+// RUN: %exits 66 %explore 100 -- %t fills_output_then_crashes 2>&1 | FileCheck %s --check-prefix=CRASH
 // RUN: sh -c '"$@" <&-' - %explore 100 -- %t plain | FileCheck %s
 // RUN: sh -c 'ulimit -n 64 && "$@"' - %explore 100 -- %t plain | FileCheck %s
 // RUN: %explore 100 --strategy exhaustive -- %t protects | FileCheck %s
@@ -41,6 +42,16 @@ SCENARIO(plain) { COPIES(2, flicker); }
 SCENARIO(closes_all_then_crashes) {
   closefrom(3);
   TOGETHER(flicker, crash_in_the_gap);
+}
+
+// The search sends this to /dev/null, and the replay to a pipe.
+SCENARIO(fills_output_then_crashes) {
+  static char lines[1 << 20];
+  memset(lines, '\n', sizeof lines);
+  COPIES(1, flicker);
+  assert(write(STDOUT_FILENO, lines, sizeof lines) == sizeof lines);
+  close(STDOUT_FILENO);
+  *nowhere = 1;
 }
 
 static void write_then_protect(long me) {

@@ -10,6 +10,7 @@
 #include <sys/select.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 namespace racewindow::scheduled {
 namespace {
@@ -43,8 +44,7 @@ bool isAnyExternal(const void *Erased) {
 /// Fills the list inside a scope. It leaks if the thread is cancelled.
 template <typename Filler>
 WaitResult awaitAny(Call &C, Filler Fill, const char *Name, VirtualTime Due,
-                    Interruption EndsOn,
-                    bool (*IsReady)(const void *) = isAnyReady) {
+                    Interruption EndsOn, bool (*IsReady)(const void *)) {
   Watched *Set = nullptr;
   {
     const RuntimeScope Scope;
@@ -62,6 +62,13 @@ WaitResult awaitAny(Call &C, Filler Fill, const char *Name, VirtualTime Due,
   const RuntimeScope Scope;
   destroy(Set);
   return Result;
+}
+
+/// A search drops the program's output and a replay shows it, so what it leads
+/// to must not change the steps.
+bool isOwnOutput(int Descriptor) {
+  return (Descriptor == STDOUT_FILENO || Descriptor == STDERR_FILENO) &&
+         isInherited(Descriptor);
 }
 
 long statusFlags(int Descriptor) {
@@ -97,7 +104,8 @@ int awaitOne(Call &C, int Descriptor, int Flags, short Event) {
   const int Error = errorOf(awaitAny(
       C, [&](Watched &Set) { Set.push({Descriptor, Event, 0}); }, Name,
       socketDeadline(Descriptor, Reads ? SO_RCVTIMEO : SO_SNDTIMEO),
-      Interruption::UnlessRestart));
+      Interruption::UnlessRestart,
+      !Reads && isOwnOutput(Descriptor) ? nullptr : isAnyReady));
   return Error == ETIMEDOUT ? EAGAIN : Error;
 }
 
@@ -120,7 +128,8 @@ ptrdiff_t runWithoutBlocking(Call &C, int Descriptor) {
 bool isChannel(int Descriptor) {
   struct stat Status{};
   rawSyscall(SYS_fstat, Descriptor, &Status);
-  return S_ISFIFO(Status.st_mode) || S_ISSOCK(Status.st_mode);
+  return (S_ISFIFO(Status.st_mode) || S_ISSOCK(Status.st_mode)) &&
+         !isOwnOutput(Descriptor);
 }
 
 void listWatched(const Call &C, Multiplexer Kind, Watched &Set) {
