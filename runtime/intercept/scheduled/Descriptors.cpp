@@ -10,6 +10,7 @@
 #include <sys/select.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 namespace racewindow::scheduled {
 namespace {
@@ -19,6 +20,18 @@ using Watched = Vector<pollfd>;
 bool isAnyReady(const void *Erased) {
   const Watched &Set = *static_cast<const Watched *>(Erased);
   return rawSyscall(SYS_poll, Set.data(), Set.size(), 0) > 0;
+}
+
+// poll tells of a hang-up or an error unasked, where select does not.
+bool isAnySelected(const void *Erased) {
+  const auto Counts = [](const pollfd &Each) {
+    const int Unasked = Each.events == POLLIN    ? POLLHUP | POLLERR
+                        : Each.events == POLLOUT ? POLLERR
+                                                 : 0;
+    return (Each.revents & (Each.events | Unasked | POLLNVAL)) != 0;
+  };
+  return isAnyReady(Erased) &&
+         std::ranges::any_of(*static_cast<const Watched *>(Erased), Counts);
 }
 
 bool isAnyExternal(const void *Erased) {
@@ -31,14 +44,14 @@ bool isAnyExternal(const void *Erased) {
 /// Fills the list inside a scope. It leaks if the thread is cancelled.
 template <typename Filler>
 WaitResult awaitAny(Call &C, Filler Fill, const char *Name, VirtualTime Due,
-                    Interruption EndsOn) {
+                    Interruption EndsOn, bool (*IsReady)(const void *)) {
   Watched *Set = nullptr;
   {
     const RuntimeScope Scope;
     Fill(*(Set = create<Watched>()));
   }
   Wait Next{.What = stepOn(StepKind::System, nullptr, C.caller()),
-            .IsReady = isAnyReady,
+            .IsReady = IsReady,
             .Context = Set,
             .Deadline = Due,
             .Action = "waits for a file descriptor",
@@ -49,6 +62,13 @@ WaitResult awaitAny(Call &C, Filler Fill, const char *Name, VirtualTime Due,
   const RuntimeScope Scope;
   destroy(Set);
   return Result;
+}
+
+/// A search drops the program's output and a replay shows it, so what it leads
+/// to must not change the steps.
+bool isOwnOutput(int Descriptor) {
+  return (Descriptor == STDOUT_FILENO || Descriptor == STDERR_FILENO) &&
+         isInherited(Descriptor);
 }
 
 long statusFlags(int Descriptor) {
@@ -84,7 +104,8 @@ int awaitOne(Call &C, int Descriptor, int Flags, short Event) {
   const int Error = errorOf(awaitAny(
       C, [&](Watched &Set) { Set.push({Descriptor, Event, 0}); }, Name,
       socketDeadline(Descriptor, Reads ? SO_RCVTIMEO : SO_SNDTIMEO),
-      Interruption::UnlessRestart));
+      Interruption::UnlessRestart,
+      !Reads && isOwnOutput(Descriptor) ? nullptr : isAnyReady));
   return Error == ETIMEDOUT ? EAGAIN : Error;
 }
 
@@ -107,7 +128,8 @@ ptrdiff_t runWithoutBlocking(Call &C, int Descriptor) {
 bool isChannel(int Descriptor) {
   struct stat Status{};
   rawSyscall(SYS_fstat, Descriptor, &Status);
-  return S_ISFIFO(Status.st_mode) || S_ISSOCK(Status.st_mode);
+  return (S_ISFIFO(Status.st_mode) || S_ISSOCK(Status.st_mode)) &&
+         !isOwnOutput(Descriptor);
 }
 
 void listWatched(const Call &C, Multiplexer Kind, Watched &Set) {
@@ -206,11 +228,10 @@ void awaitDescriptors(Call &C, Multiplexer Kind, Timeout Form, bool TakesMask) {
     Meanwhile.emplace(*Mask);
   const WaitResult Result = awaitAny(
       C, [&](Watched &Set) { listWatched(C, Kind, Set); }, "poll descriptors",
-      *Due, Interruption::AnyHandler);
-  if (Form == Timeout::Timeval && *Due != Never) {
-    const timespec Left = toTimespec(*Due - std::min(*Due, currentTime()));
-    *C.argument<timeval *>(Index) = {Left.tv_sec, Left.tv_nsec / 1000};
-  }
+      *Due, Interruption::AnyHandler,
+      Kind == Multiplexer::Select ? isAnySelected : isAnyReady);
+  if (Form == Timeout::Timeval && *Due != Never)
+    *C.argument<timeval *>(Index) = toTimeval(timeLeftUntil(*Due));
   if (Result == WaitResult::Interrupted)
     return fail(C, EINTR);
   timespec AtOnce{};
