@@ -94,6 +94,6 @@ def main(args: argparse.Namespace) -> int:
 if __name__ == "__main__":
     parser = make_parser(__doc__)
     add = parser.add_argument
-    add("--suite", type=words, default=["core", "extra"], metavar="A,B", help="core,extra or paths")
+    add("--suite", type=words, default=["core", "extra"], metavar="A,B", help="names or paths")
     add("--mode", choices=MODES, default="O2", help="how to build (%(default)s)")
     run_main(main, parser.parse_args())
