@@ -1,5 +1,5 @@
 // ThreadSanitizer's annotations for a program's own locks.
-#include "intercept/annotations/Annotation.h"
+#include "intercept/Annotate.h"
 #include "locks/Locks.h"
 
 #include <array>

@@ -2,18 +2,10 @@
 // The Annotate functions start with a file and a line, which the stack makes
 // redundant.
 #include "detect/Access.h"
-#include "intercept/annotations/Annotation.h"
+#include "intercept/Annotate.h"
 
 namespace racewindow {
 namespace {
-
-void noteRelease(Address At) {
-  annotate([&](Actor &A) { release(*A.Self, At); });
-}
-
-void noteAcquire(Address At) {
-  annotate([&](Actor &A) { acquire(*A.Self, At); });
-}
 
 // An end without a beginning must not wrap around and turn checking off.
 void changeIgnoredAccesses(int Change) {
@@ -36,14 +28,14 @@ void noteBenign(Address At, size_t Size) {
 
 } // namespace
 
-RW_DEFINE_SYMBOL(void, __tsan_release, Address At) { noteRelease(At); }
-RW_DEFINE_SYMBOL(void, __tsan_acquire, Address At) { noteAcquire(At); }
+RW_DEFINE_SYMBOL(void, __tsan_release, void *At) { releaseInto(At); }
+RW_DEFINE_SYMBOL(void, __tsan_acquire, void *At) { acquireFrom(At); }
 
-RW_DEFINE_SYMBOL(void, AnnotateHappensBefore, const char *, int, Address At) {
-  noteRelease(At);
+RW_DEFINE_SYMBOL(void, AnnotateHappensBefore, const char *, int, void *At) {
+  releaseInto(At);
 }
-RW_DEFINE_SYMBOL(void, AnnotateHappensAfter, const char *, int, Address At) {
-  noteAcquire(At);
+RW_DEFINE_SYMBOL(void, AnnotateHappensAfter, const char *, int, void *At) {
+  acquireFrom(At);
 }
 RW_INTERCEPTOR_ALIAS(WTFAnnotateHappensBefore, AnnotateHappensBefore);
 RW_INTERCEPTOR_ALIAS(WTFAnnotateHappensAfter, AnnotateHappensAfter);

@@ -1,6 +1,6 @@
 // What programs ask of ThreadSanitizer itself.
 #include "detect/Stack.h"
-#include "intercept/annotations/Annotation.h"
+#include "intercept/Annotate.h"
 #include "report/Exclusive.h"
 #include "report/Format.h"
 #include "report/Report.h"

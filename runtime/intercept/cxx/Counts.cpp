@@ -1,7 +1,7 @@
 // The reference counts that the prebuilt libstdc++ changes unseen. Each owner's
 // use of the object happens before the last owner destroys it.
 #include "detect/Observer.h"
-#include "detect/Sync.h"
+#include "intercept/Annotate.h"
 #include "intercept/Call.h"
 
 #include <unwind.h>
@@ -82,8 +82,7 @@ bool isCounted(int *const *Locale) {
 bool dropLocale(int *Count) {
   if (dropUnlessLast(*Count, addressOf(&LocaleClock)))
     return true;
-  const RuntimeScope Scope;
-  release(Scope.thread(), addressOf(&LocaleClock));
+  releaseInto(&LocaleClock);
   return false;
 }
 

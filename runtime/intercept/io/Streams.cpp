@@ -1,6 +1,6 @@
 #include "intercept/io/Streams.h"
 
-#include "detect/Sync.h"
+#include "intercept/Annotate.h"
 #include "intercept/Effects.h"
 #include "intercept/io/Descriptors.h"
 
@@ -103,18 +103,8 @@ void closeStream(Call &C, FILE *Stream) {
   sendInto(Flushed);
 }
 
-void acquireStream(const void *Stream) {
-  const RuntimeScope Scope;
-  acquire(Scope.thread(), addressOf(Stream));
-}
-
-void releaseStream(const void *Stream) {
-  const RuntimeScope Scope;
-  release(Scope.thread(), addressOf(Stream));
-}
-
 void tookStream(FILE *Stream) {
-  acquireStream(Stream);
+  acquireFrom(Stream);
   if (isScheduled())
     holdProcessor(+1);
 }
@@ -130,7 +120,7 @@ void tryLockStream(Call &C, FILE *Stream) {
 }
 
 void unlockStream(Call &, FILE *Stream) {
-  releaseStream(Stream);
+  releaseInto(Stream);
   if (isScheduled())
     holdProcessor(-1);
 }
@@ -144,9 +134,9 @@ struct CustomStream {
 template <auto Callback, typename... Arguments>
 auto callLocked(void *Erased, Arguments... Values) {
   const auto *Stream = static_cast<CustomStream *>(Erased);
-  acquireStream(Stream);
+  acquireFrom(Stream);
   const auto Result = (Stream->Callbacks.*Callback)(Stream->Cookie, Values...);
-  releaseStream(Stream);
+  releaseInto(Stream);
   return Result;
 }
 
@@ -155,9 +145,10 @@ int closeCustomStream(void *Erased) {
   const int Result = Stream->Callbacks.close
                          ? callLocked<&cookie_io_functions_t::close>(Stream)
                          : 0;
-  const RuntimeScope Scope;
-  destroySync(addressOf(Stream));
-  destroy(Stream);
+  annotate([&](Actor &) {
+    destroySync(addressOf(Stream));
+    destroy(Stream);
+  });
   return Result;
 }
 

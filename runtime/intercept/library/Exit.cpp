@@ -1,5 +1,5 @@
 // Exit handlers, and the exit status on every way out of the process.
-#include "detect/Sync.h"
+#include "intercept/Annotate.h"
 #include "intercept/Call.h"
 #include "report/Report.h"
 #include "schedule/Findings.h"
@@ -46,11 +46,10 @@ Handler *wrapHandler(Address Function, void *Argument) {
 std::pair<Address, void *> unwrapHandler(void *Erased) {
   auto *Due = static_cast<Handler *>(Erased);
   const std::pair Unwrapped(Due->Function, Due->Argument);
-  if (!isPassingThrough()) {
-    const RuntimeScope Scope;
-    Due->Registered.acquire(Scope.thread());
+  annotate([&](Actor &A) {
+    Due->Registered.acquire(*A.Self);
     destroy(Due);
-  }
+  });
   return Unwrapped;
 }
 
@@ -75,14 +74,10 @@ void addHandler(Call &C, Address Function, void *Argument) {
 /// Quick-exit handlers take no argument, so they share one clock.
 int QuickExitStatus;
 
-void addQuickHandler(Call &) {
-  const RuntimeScope Scope;
-  release(Scope.thread(), addressOf(&QuickExitStatus));
-}
+void addQuickHandler(Call &) { releaseInto(&QuickExitStatus); }
 
 void startQuickExit(Call &, int Status) {
-  const RuntimeScope Scope;
-  acquire(Scope.thread(), addressOf(&QuickExitStatus));
+  acquireFrom(&QuickExitStatus);
   QuickExitStatus = Status;
 }
 

@@ -1,6 +1,6 @@
 // dlopen and dlclose. The loader's lock orders a library's constructors before
 // another thread's use of it, and every use before its destructors.
-#include "detect/Sync.h"
+#include "intercept/Annotate.h"
 #include "intercept/Call.h"
 #include "intercept/memory/Heap.h"
 #include "report/Report.h"
@@ -49,14 +49,10 @@ public:
            __atomic_exchange_n(&Holder, Self, __ATOMIC_ACQUIRE) == Self;
            ++Round)
         backOff(Round);
-    const RuntimeScope Scope;
-    acquire(Scope.thread(), addressOf(&Holder));
+    acquireFrom(&Holder);
   }
   ~LoaderSection() {
-    {
-      const RuntimeScope Scope;
-      release(Scope.thread(), addressOf(&Holder));
-    }
+    releaseInto(&Holder);
     if (!--LoaderDepth)
       storeShared(Holder, 0);
     if (isScheduled())

@@ -1,7 +1,7 @@
 // The edges of OpenMP's teams, barriers, tasks and dependences. A task acts as
 // the thread that runs it.
 #include "detect/Access.h"
-#include "intercept/annotations/Annotation.h"
+#include "intercept/Annotate.h"
 #include "intercept/openmp/ToolInterface.h"
 #include "locks/Handover.h"
 

@@ -1,8 +1,8 @@
 // The OpenMP library is prebuilt, so its synchronization is known only from
 // what it tells a tool. It takes the first ompt_start_tool that it finds.
 #include "detect/Access.h"
+#include "intercept/Annotate.h"
 #include "intercept/Call.h"
-#include "intercept/annotations/Annotation.h"
 #include "intercept/openmp/ToolInterface.h"
 #include "locks/Locks.h"
 

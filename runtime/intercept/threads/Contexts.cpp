@@ -1,9 +1,9 @@
 // Jumps, and switches between stacks. A fiber acts as the thread that runs it,
 // unless the program names it with __tsan_switch_to_fiber.
 #include "detect/Stack.h"
+#include "intercept/Annotate.h"
 #include "intercept/Call.h"
 #include "intercept/Cleanup.h"
-#include "locks/Actor.h"
 
 #include <bit>
 #include <csetjmp>
@@ -78,11 +78,10 @@ RW_DEFINE_SYMBOL(Actor *, __tsan_create_fiber, unsigned /*Flags*/) {
 }
 
 RW_DEFINE_SYMBOL(void, __tsan_destroy_fiber, Actor *Fiber) {
-  if (isPassingThrough())
-    return;
-  const RuntimeScope Scope;
-  destroySync(addressOf(Fiber));
-  retireActor(*Fiber);
+  annotate([&](Actor &) {
+    destroySync(addressOf(Fiber));
+    retireActor(*Fiber);
+  });
 }
 
 RW_DEFINE_SYMBOL(void, __tsan_switch_to_fiber, Actor *Fiber, unsigned Flags) {
@@ -98,10 +97,7 @@ RW_DEFINE_SYMBOL(void, __tsan_switch_to_fiber, Actor *Fiber, unsigned Flags) {
 }
 
 RW_DEFINE_SYMBOL(void, __tsan_set_fiber_name, Actor *Fiber, const char *Name) {
-  if (isPassingThrough())
-    return;
-  const RuntimeScope Scope;
-  nameThread(*Fiber->Self, Name);
+  annotate([&](Actor &) { nameThread(*Fiber->Self, Name); });
 }
 
 } // namespace racewindow

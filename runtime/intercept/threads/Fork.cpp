@@ -1,6 +1,4 @@
 // Every way to copy the process.
-#include "intercept/threads/Fork.h"
-
 #include "detect/Stack.h"
 #include "intercept/Call.h"
 #include "intercept/sync/Futex.h"
@@ -32,6 +30,47 @@ RW_THREAD_LOCAL uint64_t MaskBeforeFork;
 
 /// False if the thread was already passing through when it forked.
 RW_THREAD_LOCAL bool HasStoppedWorld;
+
+/// This and the next two bracket a copy of the process, outside any scope.
+/// Meanwhile the calling thread passes through, and no other is in the runtime.
+void beforeFork() {
+  MaskBeforeFork = blockSignals();
+  HasStoppedWorld = !isPassingThrough();
+  if (!HasStoppedWorld)
+    return;
+  {
+    // Adopts a thread that has not been seen yet.
+    const RuntimeScope Scope;
+  }
+  // Parked threads are inside a scope for good, but hold no lock.
+  if (!isScheduled())
+    RuntimeScope::stopWorld();
+  ++ThisHost.Busy;
+}
+
+void afterForkInParent() {
+  if (HasStoppedWorld) {
+    --ThisHost.Busy;
+    RuntimeScope::resumeWorld();
+  }
+  setSignalMask(MaskBeforeFork);
+}
+
+void afterForkInChild() {
+  if (HasStoppedWorld) {
+    --ThisHost.Busy;
+    RuntimeScope::resumeWorldInChild();
+    const RuntimeScope Scope;
+    forgetOtherThreads();
+    abandonProcessSharedLocks(*CurrentActor);
+    abandonInitializations();
+    resetReportingAfterFork();
+    resetWindowAfterFork();
+    leaveOthersRegions();
+    stopScheduler();
+  }
+  setSignalMask(MaskBeforeFork);
+}
 
 // fork takes the lock of the list of streams next. Its holder may be waiting
 // for a thread that is about to call malloc, so it is taken before that one
@@ -105,45 +144,6 @@ int runClone(void *Erased) {
 }
 
 } // namespace
-
-void beforeFork() {
-  MaskBeforeFork = blockSignals();
-  HasStoppedWorld = !isPassingThrough();
-  if (!HasStoppedWorld)
-    return;
-  {
-    // Adopts a thread that has not been seen yet.
-    const RuntimeScope Scope;
-  }
-  // Parked threads are inside a scope for good, but hold no lock.
-  if (!isScheduled())
-    RuntimeScope::stopWorld();
-  ++ThisHost.Busy;
-}
-
-void afterForkInParent() {
-  if (HasStoppedWorld) {
-    --ThisHost.Busy;
-    RuntimeScope::resumeWorld();
-  }
-  setSignalMask(MaskBeforeFork);
-}
-
-void afterForkInChild() {
-  if (HasStoppedWorld) {
-    --ThisHost.Busy;
-    RuntimeScope::resumeWorldInChild();
-    const RuntimeScope Scope;
-    forgetOtherThreads();
-    abandonProcessSharedLocks(*CurrentActor);
-    abandonInitializations();
-    resetReportingAfterFork();
-    resetWindowAfterFork();
-    leaveOthersRegions();
-    stopScheduler();
-  }
-  setSignalMask(MaskBeforeFork);
-}
 
 extern "C" void racewindowLendThread() {
   ThreadLoan.WasUnseen = IsUnseen;

@@ -1,5 +1,6 @@
 #include "intercept/threads/Signals.h"
 
+#include "intercept/Annotate.h"
 #include "intercept/Call.h"
 #include "intercept/Cleanup.h"
 #include "intercept/scheduled/Scheduled.h"
@@ -208,19 +209,15 @@ void setInterrupting(Call & /*C*/, int Signal, int Interrupts) {
 }
 
 void send(Call & /*C*/, Word /*Target*/, int Signal) {
-  if (!isSignal(Signal))
-    return;
-  const RuntimeScope Scope;
-  release(Scope.thread(), addressOf(&Sent[Signal]));
+  if (isSignal(Signal))
+    releaseInto(&Sent[Signal]);
 }
 
 // A thread that takes a signal by waiting for it is handed a message. A handler
 // gets no such edge, for it would pass to the code that it interrupted.
 void noteTaken(int Signal) {
-  if (!isSignal(Signal))
-    return;
-  const RuntimeScope Scope;
-  acquire(Scope.thread(), addressOf(&Sent[Signal]));
+  if (isSignal(Signal))
+    acquireFrom(&Sent[Signal]);
 }
 
 void takeIntoArgument(Call &C, void * /*Set*/, const int *Signal) {
@@ -281,8 +278,8 @@ RW_INTERCEPTOR_ALIAS(bsd_signal, signal);
 RW_INTERCEPTOR_ALIAS(ssignal, signal);
 RW_INTERCEPTOR_ALIAS(sysv_signal, __sysv_signal);
 
-RW_MODEL(sigset, installThroughLibc)
 using namespace scheduled;
+RW_MODEL(sigset, installThroughLibc)
 RW_MODEL(siginterrupt, setInterrupting)
 RW_MODEL(kill, all<ifScheduled<signalProcess>, send>)
 RW_MODEL(sigqueue, all<ifScheduled<signalProcess>, send>)
