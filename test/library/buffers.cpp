@@ -2,10 +2,13 @@
 // RUN: %build-sides && %run-sides
 #include "sides.h"
 
+#include <arpa/inet.h>
 #include <fcntl.h>
 #include <pwd.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/select.h>
 #include <sys/socket.h>
 #include <sys/uio.h>
 #include <time.h>
@@ -17,13 +20,47 @@ FILE *Sink, *Source;
 iovec Parts[] = {{To, 4}, {To + 8, 4}};
 time_t Epoch;
 tm Time;
+sockaddr_storage Sender;
+socklen_t SenderSize;
+msghdr Message;
+pthread_t Started;
+void *Result;
+struct {
+  fd_set Set;
+  char Next;
+} Watched;
+
+// The only fortified function with an argument on the stack.
+extern "C" ssize_t __recvfrom_chk(int, void *, size_t, size_t, int, void *,
+                                  socklen_t *);
+extern "C" ssize_t __readlink_chk(const char *, char *, size_t, size_t);
+
+void receiveFortified() {
+  send(Pair[0], "abc", 3, 0);
+  SenderSize = sizeof Sender;
+  expect(__recvfrom_chk(Pair[1], To, 9, 9, 0, &Sender, &SenderSize) == 3);
+}
+
+void receiveMessage() {
+  send(Pair[0], "abc", 3, 0);
+  recvmsg(Pair[1], &Message, 0);
+}
+
+void runThread() {
+  pthread_create(&Started, nullptr, [](void *) { return (void *)Started; }, 0);
+  pthread_join(Started, &Result);
+}
 
 int main() {
   Zero = open("/dev/zero", O_RDONLY);
   Null = open("/dev/null", O_WRONLY);
   Sink = fdopen(Null, "w");
   socketpair(AF_UNIX, SOCK_DGRAM, 0, Pair);
+  // With no name given, the kernel makes one up.
+  Sender.ss_family = AF_UNIX;
+  bind(Pair[0], (sockaddr *)&Sender, sizeof Sender.ss_family);
   SetUp = [] {
+    Message = {&Sender, sizeof Sender, Parts, 2};
     strcpy(Text, "12 green\nmore");
     Source = fmemopen(const_cast<char *>("one\ntwo\n"), 8, "r");
   };
@@ -32,9 +69,17 @@ int main() {
   WRITES(readv(Zero, Parts, 2), To, 11);
   WRITES((send(Pair[0], "abc", 3, 0), recv(Pair[1], To, 100, 0)), To, 2);
   WRITES((send(Pair[0], "abc", 3, 0), recv(Pair[1], To, 2, MSG_TRUNC)), To, 1);
+  WRITES(receiveFortified(), To, 2);
+  RACES(receiveFortified(), LOAD(Sender));
+  RACES(receiveMessage(), LOAD(Sender));
+  RACES(receiveMessage(), LOAD(Message.msg_namelen));
   SILENT(read(Null, To, 5), STORE(To[0]));
   READS(write(Null, Text, 5), Text, 4);
   READS(writev(Null, Parts, 2), To, 11);
+  SILENT(write(Null, Text, -1), STORE(Text[0]));
+  RACES(timeval Now{}; select(8, &Watched.Set, 0, 0, &Now), LOAD(Watched.Set));
+  SILENT(timeval Now{};
+         select(1 << 20, &Watched.Set, 0, 0, &Now), LOAD(Watched.Next));
 
   READS(fputs(Text, Sink), Text, 13);
   READS(fwrite(Text, 2, 3, Sink), Text, 5);
@@ -58,6 +103,10 @@ int main() {
   WRITES(sscanf(Text, "%[0-9%]%lf", To, (double *)Counts), To, 2);
   WRITES(fscanf(Source, "%2c", To), To, 1);
   SILENT(sscanf(Text, "%d %d", Counts, Counts + 1), LOAD(Counts[1]));
+  RACES(sscanf(Text, "%d %n", Counts, Counts + 1), LOAD(Counts[1]));
+  RACES(sscanf(Text, "%n", Counts), LOAD(Counts[0]));
+  SILENT(sscanf(Text, "%d,%n", Counts, Counts + 1), LOAD(Counts[1]));
+  SILENT(sscanf(Text, "%d%*d%n", Counts, Counts + 1), LOAD(Counts[1]));
 
   RACES(LOAD(gmtime(&Epoch)->tm_year), localtime(&Epoch));
   RACES(LOAD(*ctime(&Epoch)), asctime(&Time));
@@ -66,6 +115,13 @@ int main() {
   WRITES(strftime(To, 100, "%H:%M", &Time), To, 5);
   WRITES(stat("/", (struct stat *)To), To, sizeof(struct stat) - 1);
   WRITES(mbstowcs((wchar_t *)To, "ab", 50), To, 11);
+  WRITES(inet_pton(AF_INET, "1.2.3.4", To), To, 3);
+  WRITES(getentropy(To, 5), To, 4);
+  WRITES(__readlink_chk("/proc/self/exe", To, 1, 1), To, 0);
+  READS(unlinkat(-1, Text, 0), Text, 13);
+  RACES(sigaction(SIGUSR1, nullptr, (struct sigaction *)To), LOAD(To[0]));
+  RACES(runThread(), LOAD(Started));
+  RACES(runThread(), LOAD(Result));
   RACES(getenv("COLOUR"), setenv("COLOUR", "red", 1));
   SILENT(setenv("COLOUR", "red", 1), unsetenv("COLOUR"));
   RACES(lrand48(), drand48());

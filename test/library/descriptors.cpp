@@ -5,18 +5,21 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <sys/file.h>
 #include <sys/select.h>
+#include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/un.h>
 #include <unistd.h>
 
 char Data, *Heap;
-int Pipe[2], Unrelated[2], Pair[2], Event, Set, Listener, File, SameFile;
+int Pipe[2], Unrelated[2], Pair[2], Event, Set, Listener, File, SameFile,
+    Signals;
 FILE *In, *Out;
 sockaddr_un Name;
 socklen_t NameSize;
@@ -48,6 +51,24 @@ void dial() {
   connect(socket(AF_UNIX, SOCK_STREAM, 0), (sockaddr *)&Name, NameSize);
 }
 
+// The stream is buffered from its second character on.
+void startBuffering() { fputc('x', Out), fflush(Out), fgetc(In); }
+
+// libc does not set a memory stream's number, so it may be any.
+void useMemoryStream() {
+  char *Text;
+  size_t Size;
+  FILE *Stream = open_memstream(&Text, &Size);
+  Stream->_fileno = File;
+  fputs("x", Stream);
+  fclose(Stream);
+}
+
+void takeSignal() {
+  signalfd_siginfo Info;
+  expect(read(Signals, &Info, sizeof Info) > 0);
+}
+
 void openAll() {
   closefrom(3);
   pipe(Pipe);
@@ -63,6 +84,11 @@ void openAll() {
   In = fdopen(Pipe[0], "r");
   Out = fdopen(Pipe[1], "w");
   Heap = (char *)calloc(1, 1);
+
+  sigset_t Blocked = {};
+  sigaddset(&Blocked, SIGUSR1);
+  sigprocmask(SIG_BLOCK, &Blocked, nullptr);
+  Signals = signalfd(-1, &Blocked, 0);
 
   // With no name given, the kernel makes one up.
   Listener = socket(AF_UNIX, SOCK_STREAM, 0);
@@ -95,6 +121,17 @@ int main() {
          flock(SameFile, LOCK_EX));
   ORDERS((fputs("x", Out), fflush(Out)), fgetc(In));
   ORDERS((fputc('x', Out), fclose(Out)), take(Pipe[0]));
+  SILENT((startBuffering(), STORE(Data), fputc('x', Out)),
+         (fflush(Out), fgetc(In), STORE(Data)));
+  SILENT(FILE *Own = fdopen(File, "w"); fputc('x', Own); STORE(Data);
+         fputc('x', Own); fflush(nullptr), (take(SameFile), STORE(Data)));
+  SILENT(FILE *Own = fdopen(File, "w"); fputc('x', Own); STORE(Data);
+         fputc('x', Own); rewind(Own), (take(SameFile), STORE(Data)));
+  ORDERS((write(Pipe[1], "xy", 2), fgetc(In)), fgetc(In));
+  ORDERS(give(Pipe[1]), (tee(Pipe[0], Unrelated[1], 1, 0), take(Unrelated[0])));
+  ORDERS(iovec Part({&Name, 1}); vmsplice(Pipe[1], &Part, 1, 0), take(Pipe[0]));
+  ORDERS(kill(getpid(), SIGUSR1), takeSignal());
+  ORDERS(tgkill(getpid(), getpid(), SIGUSR1), takeSignal());
   ORDERS((flockfile(Out), funlockfile(Out)),
          (flockfile(Out), funlockfile(Out)));
   SILENT(write(Pipe[1], Heap, 1), (take(Pipe[0]), free(Heap)));
@@ -104,6 +141,7 @@ int main() {
   ORDERS_NOTHING(give(Pair[0]), (give(Pair[1]), take(Pair[0])));
   ORDERS_NOTHING(give(Pipe[1]), (eventfd_write(Event, 1), awaitEvent()));
   ORDERS_NOTHING(fprintf(Out, "%d", 1), fprintf(Out, "%d", 2));
+  ORDERS_NOTHING(give(Pipe[1]), (raise(SIGUSR1), takeSignal()));
   RACES((give(Pipe[1]), STORE(Data)), (take(Pipe[0]), STORE(Data)));
 
   RACES(give(Pipe[1]), close(Pipe[1]));
@@ -111,6 +149,8 @@ int main() {
   RACES(close(File), close(File));
   SILENT(close(999), close(999));
   RACES(fputs("x", Out), fclose(Out));
+  RACES(fseeko(Out, 0, SEEK_SET), fclose(Out));
+  SILENT(give(File), useMemoryStream());
   RACES(fputs_unlocked("x", Out), fputs_unlocked("y", Out));
   SILENT(give(Pipe[1]), dup2(Unrelated[1], Pipe[1]));
   SILENT(close(File), give(open("/dev/null", O_WRONLY)));

@@ -16,7 +16,7 @@ struct Channel {
 };
 
 constexpr ChannelId PoolSize = 4096;
-constexpr ChannelId FirstNamed = CommonChannel + 1;
+constexpr ChannelId FirstNamed = SignalChannel + 1;
 constexpr ChannelId FirstNew = FirstNamed + PoolSize;
 
 constinit Immortal<std::array<Channel, FirstNew + PoolSize>> Channels;

@@ -17,6 +17,9 @@ constexpr ChannelId NoChannel = 0;
 /// process, or in another that relays to this one.
 constexpr ChannelId CommonChannel = 1;
 
+/// From the senders of signals to the readers of a signalfd.
+constexpr ChannelId SignalChannel = 2;
+
 /// The channel of an object that the kernel numbers, such as an inode.
 ChannelId channelNamed(uint64_t Space, uint64_t Number);
 

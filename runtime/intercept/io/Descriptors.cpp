@@ -10,7 +10,7 @@
 namespace racewindow {
 namespace {
 
-enum class State : uint8_t {
+enum State : uint8_t {
   /// Or open without our knowing: libc and raw system calls open files too.
   Closed,
   Open,
@@ -21,6 +21,7 @@ struct Descriptor {
   /// The byte that stands for it; never really accessed.
   char Identity;
 
+  /// Guards changes. Is changes after Channels, for readers without the lock.
   SpinLock Lock;
   State Is;
   Ends Channels;
@@ -32,6 +33,12 @@ constexpr unsigned ChunkSize = 4096;
 constexpr unsigned ChunkCount = 4096;
 Descriptor *Chunks[ChunkCount];
 SpinLock GrowthLock;
+
+/// Null if its chunk is not there yet.
+const Descriptor *peek(unsigned Number) {
+  const Descriptor *Chunk = loadShared(Chunks[Number / ChunkSize]);
+  return Chunk ? &Chunk[Number % ChunkSize] : nullptr;
+}
 
 Descriptor *find(unsigned Number) {
   if (Number >= ChunkCount * ChunkSize)
@@ -72,14 +79,15 @@ Ends refresh(Thread &T, Descriptor &Entry, int Number) {
     return {};
   if (Entry.Is == State::Closed)
     renew(T, Entry, UnknownThread, EmptyChain);
-  Entry.Is = State::OpenWithEnds;
-  return Entry.Channels = endsOfFile(File);
+  Entry.Channels = endsOfFile(File);
+  storeShared(Entry.Is, State::OpenWithEnds);
+  return Entry.Channels;
 }
 
 void assign(Descriptor &Entry, State Now, Ends Channels = {}) {
   const Guard Hold(Entry.Lock);
-  Entry.Is = Now;
   Entry.Channels = Channels;
+  storeShared(Entry.Is, Now);
 }
 
 void claim(Thread &T, const Claims &By, Descriptor &Entry, AccessKind Kind) {
@@ -126,15 +134,21 @@ void closeDescriptor(const Claims &By, int Number) {
 void closeDescriptors(const Claims &By, unsigned First, unsigned Last) {
   Last = std::min(Last, (ChunkCount * ChunkSize) - 1);
   for (unsigned Number = First; Number <= Last; ++Number) {
-    const Descriptor *Chunk = loadShared(Chunks[Number / ChunkSize]);
-    if (!Chunk)
+    const Descriptor *Entry = peek(Number);
+    if (!Entry)
       Number |= ChunkSize - 1;
-    else if (Chunk[Number % ChunkSize].Is != State::Closed)
+    else if (Entry->Is != State::Closed)
       closeDescriptor(By, Number);
   }
 }
 
 Ends endsOf(int Number) {
+  if (static_cast<unsigned>(Number) >= ChunkCount * ChunkSize)
+    return {};
+  // A stream asks for each character.
+  if (const Descriptor *Known = peek(Number);
+      Known && loadShared(Known->Is) == State::OpenWithEnds)
+    return Known->Channels;
   const RuntimeScope Scope;
   Descriptor *Entry = find(Number);
   return Entry ? refresh(Scope.thread(), *Entry, Number) : Ends{};
@@ -148,6 +162,18 @@ Ends useDescriptor(const Claims &By, int Number) {
   const Ends Used = refresh(Scope.thread(), *Entry, Number);
   claim(Scope.thread(), By, *Entry, AccessKind::Read);
   return Used;
+}
+
+int lastOpenBelow(int Limit) {
+  int Number = std::min<int>(Limit, ChunkCount * ChunkSize);
+  while (--Number >= 0) {
+    const Descriptor *Entry = peek(Number);
+    if (!Entry)
+      Number -= Number % ChunkSize;
+    else if (loadShared(Entry->Is) != State::Closed)
+      break;
+  }
+  return Number;
 }
 
 bool locateDescriptor(Address At, Location &Found) {

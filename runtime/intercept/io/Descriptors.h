@@ -36,6 +36,9 @@ void closeDescriptors(const Claims &By, unsigned First, unsigned Last);
 Ends endsOf(int Number);
 Ends useDescriptor(const Claims &By, int Number);
 
+/// The highest number under \p Limit that is known to be open, or -1.
+int lastOpenBelow(int Limit);
+
 /// For a report.
 bool locateDescriptor(Address At, Location &Found);
 

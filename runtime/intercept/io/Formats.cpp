@@ -72,6 +72,15 @@ public:
     return {};
   }
 
+  /// Whether only white space, which always matches, comes before the next
+  /// conversion.
+  bool isConversionNext() const {
+    const char *Next = At;
+    while (*Next == ' ' || (*Next >= '\t' && *Next <= '\r'))
+      ++Next;
+    return Next[0] == '%' && Next[1] != '%';
+  }
+
   char letter() { return *At ? *At++ : '\0'; }
 
   /// Moves past the rest of a "[...]".
@@ -218,7 +227,10 @@ void claimPrinted(const Claims &By, const char *Format, va_list List) {
 void claimScanned(const Claims &By, const char *Format, va_list List,
                   int Assigned) {
   By.readString(Format);
-  for (FormatReader Reader(Format); Assigned > 0 && Reader.findConversion();) {
+  // Past the last assignment, only a %n that nothing can fail before has run.
+  for (FormatReader Reader(Format);
+       (Assigned > 0 || Reader.isConversionNext()) &&
+       Reader.findConversion();) {
     const size_t Position = Reader.position();
     Reader.skipFlags();
     const bool IsDiscarded = Reader.accept('*');
@@ -226,6 +238,8 @@ void claimScanned(const Claims &By, const char *Format, va_list List,
     const bool Allocates = Reader.accept('m');
     const FormatReader::Length Length = Reader.length();
     const char Letter = Reader.letter();
+    if (!Assigned && Letter != 'n')
+      return;
     if (Letter == '[')
       Reader.skipSet();
     if (IsDiscarded)

@@ -17,6 +17,12 @@ void opensAnonymous(Call &C) {
   openDescriptor(C, C.run<int>(), Ends{Own, Own});
 }
 
+/// With a descriptor, the call only changes its mask.
+void opensSignals(Call &C, int Existing) {
+  if (Existing == -1)
+    openDescriptor(C, C.run<int>(), Ends{SignalChannel});
+}
+
 void opensTemporary(Call &C, char *Pattern) {
   C.writeString(Pattern);
   opens(C);
@@ -107,10 +113,14 @@ RW_MODEL(creat, all<readsString<0>, opens>)
 RW_MODEL(creat64, all<readsString<0>, opens>)
 RW_MODEL(openat, all<readsString<1>, opens>)
 RW_MODEL(openat64, all<readsString<1>, opens>)
+RW_MODEL(__openat_2, all<readsString<1>, opens>)
+RW_MODEL(__openat64_2, all<readsString<1>, opens>)
+RW_MODEL(shm_open, all<readsString<0>, opens>)
 RW_MODEL(opendir, all<readsString<0>, opensDirectory>)
 RW_MODEL(mkstemp, opensTemporary)
 RW_MODEL(mkstemp64, opensTemporary)
 RW_MODEL(mkostemp, opensTemporary)
+RW_MODEL(mkostemp64, opensTemporary)
 RW_MODEL(memfd_create, opens)
 RW_MODEL(socket, opens)
 RW_MODEL(eventfd, opensAnonymous)
@@ -119,6 +129,7 @@ RW_MODEL(epoll_create1, opensAnonymous)
 RW_MODEL(timerfd_create, opensAnonymous)
 RW_MODEL(inotify_init, opensAnonymous)
 RW_MODEL(inotify_init1, opensAnonymous)
+RW_MODEL(signalfd, opensSignals)
 RW_MODEL(pipe, opensPipe)
 RW_MODEL(pipe2, opensPipe)
 RW_MODEL(socketpair, opensSocketPair)

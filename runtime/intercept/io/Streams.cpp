@@ -3,9 +3,20 @@
 #include "intercept/Annotate.h"
 #include "intercept/Effects.h"
 #include "intercept/io/Descriptors.h"
+#include "intercept/io/StreamList.h"
 
 namespace racewindow {
 namespace {
+
+/// -1 for a memory stream, whose field libc leaves as malloc found it.
+int numberOf(const FILE *Stream) {
+  constexpr int IsFileBuffer = 0x2000;
+  return Stream->_flags & IsFileBuffer ? Stream->_fileno : -1;
+}
+
+bool hasUnwritten(const FILE *Stream) {
+  return Stream->_IO_write_ptr > Stream->_IO_write_base;
+}
 
 // As for a descriptor, one field stands for the stream's being open.
 void useStream(Call &C, FILE *Stream) { C.read(&Stream->_fileno); }
@@ -50,6 +61,18 @@ void putItems(Call &C, const void *Items, size_t Size, size_t Count,
 
 void flush(Call &C, FILE *Stream) {
   if (Stream)
+    return putInto(C, Stream);
+  _IO_list_lock();
+  for (const FILE *Each = _IO_list_all; Each; Each = Each->_chain)
+    if (hasUnwritten(Each))
+      sendInto(endsOf(numberOf(Each)).Out);
+  _IO_list_unlock();
+}
+
+/// Seeking writes out the buffer.
+void seek(Call &C, FILE *Stream) {
+  useStream(C, Stream);
+  if (hasUnwritten(Stream))
     putInto(C, Stream);
 }
 
@@ -96,10 +119,9 @@ void reopenStream(Call &C) {
 
 void closeStream(Call &C, FILE *Stream) {
   C.write(&Stream->_fileno);
-  const ChannelId Flushed = Stream->_IO_write_ptr > Stream->_IO_write_base
-                                ? endsOf(Stream->_fileno).Out
-                                : NoChannel;
-  closeDescriptor(C, Stream->_fileno);
+  const ChannelId Flushed =
+      hasUnwritten(Stream) ? endsOf(numberOf(Stream)).Out : NoChannel;
+  closeDescriptor(C, numberOf(Stream));
   sendInto(Flushed);
 }
 
@@ -160,11 +182,14 @@ CustomStream *wrapCookie(void *Cookie, cookie_io_functions_t Own) {
 } // namespace
 
 // libc's own reads and writes pass no interceptor, so a call that may reach
-// past the buffer counts as one of them.
+// past the buffer counts as one of them. On a pipe or a socket every call does,
+// since another thread may be the one that empties or fills the buffer.
 void putInto(Call &C, FILE *Stream, size_t Size) {
   useStream(C, Stream);
-  if (!holds(Stream->_IO_write_ptr, Stream->_IO_write_end, Size))
-    sendInto(endsOf(Stream->_fileno).Out);
+  const Ends File = endsOf(numberOf(Stream));
+  if (File.IsStream ||
+      !holds(Stream->_IO_write_ptr, Stream->_IO_write_end, Size))
+    sendInto(File.Out);
   C.run();
 }
 
@@ -173,11 +198,11 @@ void takeFrom(Call &C, FILE *Stream, size_t Size) {
   const bool IsBuffered =
       holds(Stream->_IO_read_ptr, Stream->_IO_read_end, Size);
   if (isScheduled() && Stream->_IO_read_ptr == Stream->_IO_read_end)
-    scheduled::refillStream(C, Stream->_fileno);
-  const ChannelId In = IsBuffered ? NoChannel : endsOf(Stream->_fileno).In;
+    scheduled::refillStream(C, numberOf(Stream));
+  const Ends File = endsOf(numberOf(Stream));
   C.run();
-  if (!IsBuffered)
-    receiveFrom(In);
+  if (File.IsStream || !IsBuffered)
+    receiveFrom(File.In);
 }
 
 RW_INTERCEPTOR(FILE *, fopencookie, void *Cookie, const char *Mode,
@@ -236,11 +261,20 @@ RW_MODEL(fread, takeItems<1>)
 RW_MODEL(__fread_chk, takeItems<2>)
 RW_MODEL(fgetc_unlocked, unlocked<0, takeLetter<0>>)
 RW_MODEL(getc_unlocked, unlocked<0, takeLetter<0>>)
+RW_MODEL(getchar_unlocked, unlocked<StandardInput, takeLetter<StandardInput>>)
 RW_MODEL(fgets_unlocked, unlocked<2, takeLine<2>>)
+RW_MODEL(__fgets_unlocked_chk, unlocked<3, takeLine<3>>)
 RW_MODEL(fread_unlocked, unlocked<3, takeItems<1>>)
+RW_MODEL(__fread_unlocked_chk, unlocked<4, takeItems<2>>)
 
-RW_CLAIMS(fseek, useStream)
+RW_MODEL(fseek, seek)
+RW_MODEL(fseeko, seek)
+RW_MODEL(fseeko64, seek)
+RW_MODEL(fsetpos, seek)
+RW_MODEL(fsetpos64, seek)
+RW_MODEL(rewind, seek)
 RW_CLAIMS(ftell, useStream)
-RW_CLAIMS(rewind, useStream)
+RW_CLAIMS(ftello, useStream)
+RW_CLAIMS(ftello64, useStream)
 
 } // namespace racewindow

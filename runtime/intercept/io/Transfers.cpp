@@ -20,6 +20,9 @@ size_t sendLimit(int Number, size_t Size, int Flags) {
   constexpr size_t SmallSize = size_t{256} << 10;
   if (Size <= SmallSize)
     return Size;
+  // The kernel refuses a negative count, as from a read that failed.
+  if (Size > SSIZE_MAX)
+    return 0;
   const bool Waits = !(Flags & MSG_DONTWAIT) &&
                      !(rawSyscall(SYS_fcntl, Number, F_GETFL) & O_NONBLOCK);
   return Waits ? std::min<size_t>(Size, INT_MAX) : SmallSize;
@@ -103,6 +106,7 @@ template <size_t Index> void readsSized(Call &C) {
 
 void claimReceived(Call &C, const msghdr &Message, ptrdiff_t Received) {
   C.write(&Message.msg_flags);
+  C.write(&Message.msg_controllen);
   C.write(Message.msg_control, Message.msg_controllen);
   scatterInto(C, Message.msg_iov, Message.msg_iovlen, Received);
 }
@@ -115,8 +119,15 @@ void claimSent(Call &C, int Number, const msghdr &Message, int Flags) {
 }
 
 void receiveMessage(Call &C, int Number, const msghdr *Message, int Flags) {
-  if (const ptrdiff_t Count = receive(C, Number, Flags); Count >= 0)
-    claimReceived(C, *Message, Count);
+  const socklen_t NameRoom = Message ? Message->msg_namelen : 0;
+  const ptrdiff_t Count = receive(C, Number, Flags);
+  if (Count < 0 || !Message)
+    return;
+  claimReceived(C, *Message, Count);
+  if (!Message->msg_name)
+    return;
+  C.write(&Message->msg_namelen);
+  C.write(Message->msg_name, std::min(NameRoom, Message->msg_namelen));
 }
 
 void receiveMessages(Call &C, int Number, const mmsghdr *Messages, unsigned,
@@ -153,8 +164,21 @@ void acceptConnection(Call &C, int Listener) {
 }
 
 template <size_t From, size_t To> void forwards(Call &C) {
-  receiveFrom(useDescriptor(C, C.argument<int>(From)).In);
+  const Ends Source = useDescriptor(C, C.argument<int>(From));
+  receiveFrom(Source.In);
+  // The data may be sent only while the call waits, and be read before it
+  // returns.
+  if (Source.IsStream)
+    watchChannel(endsOf(C.argument<int>(To)).Out, Source.In);
   transmit(C, C.argument<int>(To));
+  receiveFrom(Source.In);
+}
+
+/// The pipe's end decides the direction.
+void spliceVector(Call &C, int Number, const iovec *Parts, int Count) {
+  const bool Reads =
+      (rawSyscall(SYS_fcntl, Number, F_GETFL) & O_ACCMODE) == O_RDONLY;
+  (Reads ? readVector : writeVector)(C, Number, Parts, Count);
 }
 
 /// System V queues and semaphores, which are numbered apart from descriptors.
@@ -180,6 +204,19 @@ void changeSemaphores(Call &C, int Id) {
 
 } // namespace
 
+// A model passes on six arguments, and this has seven.
+RW_INTERCEPTOR(Word, __recvfrom_chk, Word Number, Word Buffer, size_t Size,
+               size_t Room, Word Flags, Word Sender, Word SenderSize) {
+  static constinit RealFunction<Call::Function> Plain("recvfrom");
+  if (Size > Room)
+    return RW_REAL(__recvfrom_chk)(Number, Buffer, Size, Room, Flags, Sender,
+                                   SenderSize);
+  return runModel<fillsSized<4, receiveBytes>, Callers::All>(
+      {RW_CALLER_PC(),
+       Plain.get(),
+       {Number, Buffer, Size, Flags, Sender, SenderSize}});
+}
+
 RW_MODEL(read, readBytes)
 RW_MODEL(pread, readBytes)
 RW_MODEL(pread64, readBytes)
@@ -196,7 +233,6 @@ RW_MODEL(preadv64v2, readVector)
 RW_MODEL(recv, receiveBytes)
 RW_MODEL(recvfrom, fillsSized<4, receiveBytes>)
 RW_MODEL(__recv_chk, receiveFortified)
-RW_MODEL(__recvfrom_chk, receiveFortified)
 RW_MODEL(recvmsg, receiveMessage)
 RW_MODEL(recvmmsg, receiveMessages)
 RW_MODEL(eventfd_read, all<takes, fills<1, eventfd_t>>)
@@ -221,6 +257,9 @@ RW_MODEL(eventfd_write, gives)
 RW_MODEL(sendfile, forwards<1, 0>)
 RW_MODEL(sendfile64, forwards<1, 0>)
 RW_MODEL(splice, forwards<0, 2>)
+RW_MODEL(copy_file_range, forwards<0, 2>)
+RW_MODEL(tee, forwards<0, 1>)
+RW_MODEL(vmsplice, spliceVector)
 RW_MODEL(connect, all<readsSized<1>, signals>)
 RW_MODEL(shutdown, signals)
 RW_MODEL(timerfd_settime, all<reads<2, itimerspec>, signals>)

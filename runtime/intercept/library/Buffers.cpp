@@ -1,6 +1,7 @@
 // The rest of libc that reads or fills the caller's buffers, or static ones.
 #include "intercept/Effects.h"
 
+#include <arpa/inet.h>
 #include <climits>
 #include <ctime>
 #include <grp.h>
@@ -37,6 +38,16 @@ void describeError(Call &C, int, char *Buffer) {
 template <size_t Index> void fillsString(Call &C) {
   if (!C.run<int>())
     C.writeString(C.argument<char *>(Index), C.argument<size_t>(Index + 1));
+}
+
+void parseAddress(Call &C, int Family, const char *, void *Parsed) {
+  if (C.run<int>() == 1)
+    C.write(Parsed, Family == AF_INET ? sizeof(in_addr) : sizeof(in6_addr));
+}
+
+void fillRandomly(Call &C, void *Buffer, size_t Size) {
+  if (!C.run<int>())
+    C.write(Buffer, Size);
 }
 
 /// A number is read up to the first character that is no part of it.
@@ -139,7 +150,7 @@ RW_CLAIMS(getlogin, returnsString)
 RW_CLAIMS(ttyname, returnsString)
 RW_CLAIMS(ptsname, returnsString)
 RW_CLAIMS(inet_ntop, returnsString)
-RW_CLAIMS(inet_pton, readsString<1>)
+RW_CLAIMS(inet_pton, all<readsString<1>, parseAddress>)
 RW_CLAIMS(gethostname, fillsString<0>)
 RW_CLAIMS(strerror_r, describeError)
 RW_CLAIMS(__xpg_strerror_r, fillsString<1>)
@@ -152,18 +163,28 @@ RW_CLAIMS(lstat64, all<readsString<0>, fills<1, struct stat>>)
 RW_CLAIMS(fstatat, all<readsString<1>, fills<2, struct stat>>)
 RW_CLAIMS(fstatat64, all<readsString<1>, fills<2, struct stat>>)
 RW_CLAIMS(readlink, all<readsString<0>, fillsCount<1>>)
+RW_CLAIMS(__readlink_chk, all<readsString<0>, fillsCount<1>>)
+RW_CLAIMS(readlinkat, all<readsString<1>, fillsCount<2>>)
+RW_CLAIMS(__readlinkat_chk, all<readsString<1>, fillsCount<2>>)
 RW_CLAIMS(realpath, all<readsString<0>, returnsString>)
+RW_CLAIMS(__realpath_chk, all<readsString<0>, returnsString>)
 RW_CLAIMS(getcwd, returnsString)
+RW_CLAIMS(__getcwd_chk, returnsString)
 RW_CLAIMS(access, readsString<0>)
 RW_CLAIMS(mkdir, readsString<0>)
 RW_CLAIMS(rmdir, readsString<0>)
 RW_CLAIMS(unlink, readsString<0>)
+RW_CLAIMS(unlinkat, readsString<1>)
+RW_CLAIMS(remove, readsString<0>)
+RW_CLAIMS(chdir, readsString<0>)
+RW_CLAIMS(chmod, readsString<0>)
 RW_CLAIMS(rename, all<readsString<0>, readsString<1>>)
 RW_CLAIMS(uname, fills<0, utsname>)
 RW_CLAIMS(getrusage, fills<1, rusage>)
 RW_CLAIMS(getrlimit, fills<1, rlimit>)
 RW_CLAIMS(statvfs, all<readsString<0>, fills<1, struct statvfs>>)
 RW_CLAIMS(getrandom, fillsCount<0>)
+RW_CLAIMS(getentropy, fillRandomly)
 
 RW_CLAIMS(getenv, all<readsString<0>, readEnvironment>)
 RW_CLAIMS(secure_getenv, all<readsString<0>, readEnvironment>)

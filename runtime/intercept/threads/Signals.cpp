@@ -3,6 +3,7 @@
 #include "intercept/Annotate.h"
 #include "intercept/Call.h"
 #include "intercept/Cleanup.h"
+#include "intercept/io/Channels.h"
 #include "intercept/scheduled/Scheduled.h"
 #include "intercept/threads/SystemThread.h"
 #include "report/SignalMask.h"
@@ -208,9 +209,13 @@ void setInterrupting(Call & /*C*/, int Signal, int Interrupts) {
     __atomic_and_fetch(&Interrupting, ~signalBit(Signal), __ATOMIC_RELAXED);
 }
 
-void send(Call & /*C*/, Word /*Target*/, int Signal) {
-  if (isSignal(Signal))
-    releaseInto(&Sent[Signal]);
+/// The signal is the argument at \p Index.
+template <size_t Index> void sends(Call &C) {
+  const int Signal = C.argument<int>(Index);
+  if (!isSignal(Signal))
+    return;
+  releaseInto(&Sent[Signal]);
+  sendInto(SignalChannel);
 }
 
 // A thread that takes a signal by waiting for it is handed a message. A handler
@@ -221,8 +226,10 @@ void noteTaken(int Signal) {
 }
 
 void takeIntoArgument(Call &C, void * /*Set*/, const int *Signal) {
-  if (!C.run<int>())
-    noteTaken(*Signal);
+  if (C.run<int>())
+    return;
+  noteTaken(*Signal);
+  C.write(Signal);
 }
 
 void takeAsResult(Call &C) { noteTaken(C.run<int>()); }
@@ -258,6 +265,9 @@ void setSignalMask(uint64_t Mask) { changeMask(SIG_SETMASK, Mask); }
 
 RW_DEFINE_SYMBOL(int, sigaction, int Signal, const SignalAction *New,
                  SignalAction *Old) {
+  const Claims By(RW_CALLER_PC());
+  By.read(New);
+  By.write(Old);
   return changeAction(Signal, New, Old);
 }
 
@@ -281,10 +291,12 @@ RW_INTERCEPTOR_ALIAS(sysv_signal, __sysv_signal);
 using namespace scheduled;
 RW_MODEL(sigset, installThroughLibc)
 RW_MODEL(siginterrupt, setInterrupting)
-RW_MODEL(kill, all<ifScheduled<signalProcess>, send>)
-RW_MODEL(sigqueue, all<ifScheduled<signalProcess>, send>)
-RW_MODEL(pthread_kill, all<ifScheduled<signalThread>, send>)
-RW_MODEL(pthread_sigqueue, all<ifScheduled<signalThread>, send>)
+RW_MODEL(kill, all<ifScheduled<signalProcess>, sends<1>>)
+RW_MODEL(sigqueue, all<ifScheduled<signalProcess>, sends<1>>)
+RW_MODEL(pthread_kill, all<ifScheduled<signalThread>, sends<1>>)
+RW_MODEL(pthread_sigqueue, all<ifScheduled<signalThread>, sends<1>>)
+RW_MODEL(killpg, sends<1>)
+RW_MODEL(tgkill, sends<2>)
 RW_MODEL(sigwait, all<awaitsSignal<SignalWait::IntoArgument>, takeIntoArgument>)
 RW_MODEL(sigwaitinfo, all<awaitsSignal<SignalWait::WithInfo>, takeAsResult>)
 RW_MODEL(sigtimedwait, all<awaitsSignal<SignalWait::Timed>, takeAsResult>)

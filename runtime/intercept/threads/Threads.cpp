@@ -67,6 +67,8 @@ int start(pthread_t *Handle, const pthread_attr_t *Attributes,
     return RW_REAL(pthread_create)(Handle, Attributes, Routine, Argument);
   if (isScheduled())
     scheduled::point(StepKind::Create, nullptr, Caller);
+  // libc stores the handle before the thread starts, so the thread may read it.
+  Claims(Caller).write(Handle);
   SystemThread *New = nullptr;
   {
     const RuntimeScope Scope;
@@ -129,6 +131,8 @@ int join(pthread_t Handle, void **Result, Deadline Until, Pc Caller) {
         }
         dropThread(*Joined);
       });
+  if (!Error)
+    Claims(Caller).write(Result);
   return Error;
 }
 
@@ -209,8 +213,10 @@ RW_DEFINE_SYMBOL(int, pthread_clockjoin_np, pthread_t Handle, void **Result,
 RW_DEFINE_SYMBOL(int, thrd_join, pthread_t Handle, int *Result) {
   void *Wide = nullptr;
   const int Error = join(Handle, &Wide, Deadline::never(), RW_CALLER_PC());
-  if (Result && !Error)
+  if (Result && !Error) {
+    Claims(RW_CALLER_PC()).write(Result);
     *Result = static_cast<int>(addressOf(Wide));
+  }
   return toC11Result(Error);
 }
 
