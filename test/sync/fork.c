@@ -3,6 +3,7 @@
 // RUN: %t 2>&1 | count 0
 // RUN: %t raceInChild 2>&1 | FileCheck %s
 // RUN: %exits 66 %t raceAfterVfork 2>&1 | FileCheck %s --check-prefixes=CHECK,VFORK
+// RUN: %exits 66 %t writeAfterRegistering 2>&1 | FileCheck %s
 // CHECK: data race on 'Data'
 #include "Inputs/scenario.h"
 
@@ -59,6 +60,27 @@ QUIET(everyKindOfFork) {
 
 static void lock(void) { pthread_mutex_lock(&Mutex); }
 static void unlock(void) { pthread_mutex_unlock(&Mutex); }
+
+static void readData(void) { (void)Data; }
+
+static void *registerHandler(void *WritesLate) {
+  Data = 1;
+  pthread_atfork(readData, readData, NULL);
+  if (WritesLate)
+    Data = 2;
+  pass_turn();
+  return NULL;
+}
+
+static void forkAfterRegistration(void *WritesLate) {
+  const pthread_t Other = spawn(registerHandler, WritesLate);
+  await_turn(1);
+  finishChild(fork());
+  join(Other);
+}
+
+QUIET(writeBeforeRegistering) { forkAfterRegistration(NULL); }
+SCENARIO(writeAfterRegistering) { forkAfterRegistration(&Counter); }
 
 QUIET(threadsInChild) {
   pthread_atfork(lock, unlock, unlock);

@@ -171,6 +171,25 @@ QUIET(cancelledAtAnyMoment) {
   }
 }
 
+static void *turnAsynchronous(void *Unused) {
+  pthread_mutex_lock(&Mutex);
+  pthread_cleanup_push(unlock, &Mutex);
+  ++Data;
+  pass_turn();
+  pthread_cancel(pthread_self());
+  pthread_setcanceltype(PTHREAD_CANCEL_ASYNCHRONOUS, NULL);
+  pthread_cleanup_pop(0);
+  return Unused;
+}
+
+QUIET(cancelledOnTurningAsynchronous) {
+  const pthread_t Other = spawn(turnAsynchronous, NULL);
+  await_turn(1);
+  pthread_mutex_lock(&Mutex);
+  unlock(&Mutex);
+  cancel(Other);
+}
+
 static void onTimer(union sigval Unused) {
   await_turn(1);
   ++Data;

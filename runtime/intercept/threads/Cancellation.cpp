@@ -31,7 +31,11 @@ void wrapLibcHandler() {
   pthread_t Helper = 0;
   if (pthread_create(&Helper, nullptr, cancelItself, nullptr))
     return;
+  // A cancellation that is pending must not act here, inside the scope.
+  int State = 0;
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &State);
   pthread_join(Helper, nullptr);
+  pthread_setcancelstate(State, nullptr);
   struct {
     InfoHandler *Function;
     uint64_t FlagsRestorerAndMask[3];

@@ -1,6 +1,8 @@
 // Every way to copy the process.
 #include "detect/Stack.h"
+#include "intercept/Annotate.h"
 #include "intercept/Call.h"
+#include "intercept/io/StreamList.h"
 #include "intercept/sync/Futex.h"
 #include "intercept/sync/Once.h"
 #include "intercept/threads/Signals.h"
@@ -12,12 +14,6 @@
 
 #include <cerrno>
 #include <sched.h>
-
-extern "C" {
-void _IO_list_lock();
-void _IO_list_unlock();
-void _IO_list_resetlock();
-}
 
 namespace racewindow {
 
@@ -106,6 +102,12 @@ void registerHandlers() {
 
 [[gnu::constructor]] void registerHandlersAtLoad() { registerHandlers(); }
 
+/// Names the edge that libc's lock makes from registering a handler to its
+/// runs.
+char Registrations;
+
+void acquireRegistrations() { acquireFrom(&Registrations); }
+
 void forkWithoutHandlers(Call &C) {
   beforeFork();
   if (C.run<int>())
@@ -172,7 +174,12 @@ extern "C" long racewindowReclaimThread(long Result) {
 RW_DEFINE_SYMBOL(int, __register_atfork, void (*Prepare)(), void (*Parent)(),
                  void (*Child)(), void *Module) {
   registerHandlers();
-  return RW_REAL(__register_atfork)(Prepare, Parent, Child, Module);
+  releaseInto(&Registrations);
+  const int Error = RW_REAL(__register_atfork)(Prepare, Parent, Child, Module);
+  // The last to be registered prepares first.
+  if (!Error)
+    RW_REAL(__register_atfork)(acquireRegistrations, nullptr, nullptr, Module);
+  return Error;
 }
 
 RW_MODEL(_Fork, forkWithoutHandlers)
