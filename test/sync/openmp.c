@@ -176,7 +176,60 @@ static void nesting(void) {
   assert(Cells[Size - 1] == 3);
 }
 
-int AfterNowait, UnderOtherName, BetweenReaders;
+static void handOver(int *Payload, int Flushes) {
+  int Ready = 0;
+#pragma omp parallel num_threads(2)
+  if (omp_get_thread_num()) {
+    *Payload = 1;
+    if (Flushes) {
+#pragma omp flush
+    }
+#pragma omp atomic write
+    Ready = 1;
+  } else {
+    for (int Seen = 0; !Seen; sched_yield()) {
+#pragma omp atomic read
+      Seen = Ready;
+    }
+#pragma omp flush
+    ++*Payload;
+  }
+}
+
+static volatile char *allocate(int Way) {
+  const omp_allocator_handle_t From = omp_default_mem_alloc;
+  if (Way == 0)
+    return omp_alloc(64, From);
+  if (Way == 1)
+    return omp_aligned_alloc(8, 64, From);
+  if (Way == 2)
+    return omp_calloc(8, 8, From);
+  return Way == 3 ? omp_aligned_calloc(8, 8, 8, From)
+                  : omp_realloc(NULL, 64, From, From);
+}
+
+// A block that another thread frees goes back to the one that allocated it.
+static void recycledBlocks(void) {
+  volatile char *Block;
+  const int Start = CurrentTurn;
+#pragma omp parallel num_threads(2)
+  for (int Way = 0; Way < 5; ++Way) {
+    if (!omp_get_thread_num())
+      Block = allocate(Way);
+#pragma omp barrier
+    if (omp_get_thread_num()) {
+      Block[40] = 1;
+      omp_free((void *)Block, omp_default_mem_alloc);
+      pass_turn();
+    } else {
+      await_turn(Start + Way + 1);
+      allocate(Way)[40] = 2;
+    }
+#pragma omp barrier
+  }
+}
+
+int Unflushed, AfterNowait, UnderOtherName, BetweenReaders;
 
 static void races(void) {
 #pragma omp parallel num_threads(2)
@@ -215,6 +268,9 @@ static void races(void) {
       }
     }
   }
+  // CHECK: data race on 'Unflushed'
+  // CHECK: SUMMARY
+  handOver(&Unflushed, 0);
 }
 
 // DEADLOCK: SUMMARY: RaceWindow: deadlock
@@ -247,4 +303,6 @@ int main(int WordCount, char **Words) {
   dependences();
   detachedTasks();
   nesting();
+  handOver(&Count, 1);
+  recycledBlocks();
 }

@@ -1,6 +1,7 @@
 // The OpenMP library is prebuilt, so its synchronization is known only from
 // what it tells a tool. It takes the first ompt_start_tool that it finds.
 #include "detect/Access.h"
+#include "detect/Observer.h"
 #include "intercept/Annotate.h"
 #include "intercept/Call.h"
 #include "intercept/openmp/ToolInterface.h"
@@ -60,6 +61,16 @@ void onReduction(SyncKind, Endpoint At) {
   });
 }
 
+void onFlush(void * /*Thread*/, Pc Caller) {
+  constexpr abi::Order Full = abi::Order::SequentiallyConsistent;
+  performAtomic({AtomicOperation::Type::Fence,
+                 {0, Full, Full, abi::Update::Exchange},
+                 Caller,
+                 0,
+                 0,
+                 0});
+}
+
 int initialize(void *(*LookUp)(const char *Name)) {
   Library OpenMp{};
   OpenMp.SetCallback = reinterpret_cast<decltype(OpenMp.SetCallback)>(
@@ -71,6 +82,7 @@ int initialize(void *(*LookUp)(const char *Name)) {
   OpenMp.on(Callback::MutexAcquired, onMutexAcquired);
   OpenMp.on(Callback::MutexReleased, onMutexReleased);
   OpenMp.on(Callback::Reduction, onReduction);
+  OpenMp.on(Callback::Flush, onFlush);
   followTasks(OpenMp);
   return 1;
 }
@@ -92,10 +104,9 @@ void allocateTask(Call &C, Word, Word, Word, size_t Size, size_t SharedSize) {
   noteNewMemory(*C.run<Address *>(), SharedSize);
 }
 
-void allocateForProgram(Call &C, size_t Size) { noteNewMemory(C.run(), Size); }
-
-void allocateVariable(Call &C, int /*Thread*/, size_t Size) {
-  noteNewMemory(C.run(), Size);
+/// The size is the product of these arguments.
+template <size_t... Factors> void allocates(Call &C) {
+  noteNewMemory(C.run(), (C.argument<size_t>(Factors) * ...));
 }
 
 } // namespace
@@ -106,7 +117,12 @@ RW_DEFINE_SYMBOL(Tool *, ompt_start_tool) {
 }
 
 RW_MODEL(__kmpc_omp_task_alloc, allocateTask)
-RW_MODEL(__kmpc_alloc, allocateVariable)
-RW_MODEL(omp_alloc, allocateForProgram)
+RW_MODEL(__kmpc_alloc, allocates<1>)
+RW_MODEL(__kmpc_aligned_alloc, allocates<2>)
+RW_MODEL(omp_alloc, allocates<0>)
+RW_MODEL(omp_aligned_alloc, allocates<1>)
+RW_MODEL(omp_calloc, allocates<0, 1>)
+RW_MODEL(omp_aligned_calloc, allocates<1, 2>)
+RW_MODEL(omp_realloc, allocates<1>)
 
 } // namespace racewindow::ompt

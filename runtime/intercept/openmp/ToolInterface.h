@@ -20,6 +20,7 @@ enum class Callback : int {
   LockInit = 24,
   MutexAcquire = 26,
   MutexAcquired = 27,
+  Flush = 29,
   Reduction = 31,
 };
 
