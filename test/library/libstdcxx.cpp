@@ -19,6 +19,10 @@ const char *Characters;
 std::map<int, int> Map;
 std::list<int> List;
 std::ostringstream Log;
+std::istringstream Input;
+int Number;
+double Real;
+char Line[16];
 
 struct Failure {
   char Code;
@@ -55,6 +59,7 @@ int main() {
     Characters = Long.data();
     Map = {{1, 1}, {2, 2}, {4, 4}};
     List = {1, 2};
+    Input.str("12 34\n56\n");
     Mine = Theirs = std::make_exception_ptr(Failure{});
     First = new std::locale(std::locale(), Shared = new Facet);
     Second = new std::locale(*First);
@@ -85,6 +90,13 @@ int main() {
   RACES(Log << "a", Log << 1);
   RACES(Log << 1.5, Log << "a");
   RACES(Log << 'a', Log.str());
+  RACES(Log << true, Log << (void *)nullptr);
+  RACES(Input >> Number, LOAD(Number));
+  RACES(Input >> Real, LOAD(Real));
+  RACES(long Own; Input >> Own, Input.get());
+  RACES(Input >> Data, LOAD(Data));
+  WRITES(Input.getline(Line, sizeof Line), Line, 5);
+  SILENT(std::istringstream("") >> Real, LOAD(Real));
   SILENT(std::cout << "" << std::flush, std::cout << "" << std::flush);
   SILENT(std::ostringstream Own;
          Own << 1.5 << std::endl, std::ostringstream Own;
