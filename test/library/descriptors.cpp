@@ -3,19 +3,23 @@
 // RUN: %build-sides && %run-sides
 #include "sides.h"
 
+#include <aio.h>
 #include <fcntl.h>
+#include <link.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <sys/file.h>
+#include <sys/ioctl.h>
 #include <sys/select.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/un.h>
 #include <unistd.h>
+#include <wchar.h>
 
 char Data, *Heap;
 int Pipe[2], Unrelated[2], Pair[2], Event, Set, Listener, File, SameFile,
@@ -67,6 +71,38 @@ void useMemoryStream() {
 void takeSignal() {
   signalfd_siginfo Info;
   expect(read(Signals, &Info, sizeof Info) > 0);
+}
+
+// Sends a descriptor through a socket, and returns the copy that arrives.
+int pass(int Number) {
+  int Link[2];
+  socketpair(AF_UNIX, SOCK_DGRAM, 0, Link);
+  struct {
+    size_t Size = CMSG_LEN(sizeof(int));
+    int Level = SOL_SOCKET, Type = SCM_RIGHTS, Number;
+  } Rights;
+  Rights.Number = Number;
+  msghdr Message = {nullptr, 0, nullptr, 0, &Rights, sizeof Rights};
+  sendmsg(Link[0], &Message, 0);
+  expect(recvmsg(Link[1], &Message, 0) == 0);
+  return Rights.Number;
+}
+
+void transferLater(int (*Start)(aiocb *), int Number) {
+  char Byte = 0;
+  aiocb Request = {};
+  Request.aio_fildes = Number;
+  Request.aio_buf = &Byte;
+  Request.aio_nbytes = 1;
+  Start(&Request);
+  const aiocb *List = &Request;
+  aio_suspend(&List, 1, nullptr);
+  expect(aio_return(&Request) == 1);
+}
+
+void visitModules() {
+  dl_iterate_phdr([](dl_phdr_info *, size_t, void *) { return STORE(Data), 1; },
+                  nullptr);
 }
 
 void openAll() {
@@ -130,6 +166,14 @@ int main() {
   ORDERS((write(Pipe[1], "xy", 2), fgetc(In)), fgetc(In));
   ORDERS(give(Pipe[1]), (tee(Pipe[0], Unrelated[1], 1, 0), take(Unrelated[0])));
   ORDERS(iovec Part({&Name, 1}); vmsplice(Pipe[1], &Part, 1, 0), take(Pipe[0]));
+  ORDERS(give(Pair[0]), take(pass(Pair[1])));
+  ORDERS(give(pass(Pair[0])), take(Pair[1]));
+  ORDERS(eventfd_write(Event, 1), eventfd_t Got;
+         eventfd_read(pass(Event), &Got));
+  ORDERS(give(Pipe[1]), int Ready; ioctl(Pipe[0], FIONREAD, &Ready));
+  ORDERS((setbuf(Out, nullptr), fputws(L"x", Out)), fgetwc(In));
+  ORDERS(freopen("/dev/null", "w", Out), take(Pipe[0]));
+  ORDERS(transferLater(aio_write, Pipe[1]), transferLater(aio_read, Pipe[0]));
   ORDERS(kill(getpid(), SIGUSR1), takeSignal());
   ORDERS(tgkill(getpid(), getpid(), SIGUSR1), takeSignal());
   ORDERS((flockfile(Out), funlockfile(Out)),
@@ -142,6 +186,9 @@ int main() {
   ORDERS_NOTHING(give(Pipe[1]), (eventfd_write(Event, 1), awaitEvent()));
   ORDERS_NOTHING(fprintf(Out, "%d", 1), fprintf(Out, "%d", 2));
   ORDERS_NOTHING(give(Pipe[1]), (raise(SIGUSR1), takeSignal()));
+  ORDERS_NOTHING(give(Pipe[1]), int Ready; ioctl(Pair[0], FIONREAD, &Ready));
+  ORDERS_NOTHING(transferLater(aio_write, File),
+                 transferLater(aio_write, File));
   RACES((give(Pipe[1]), STORE(Data)), (take(Pipe[0]), STORE(Data)));
 
   RACES(give(Pipe[1]), close(Pipe[1]));
@@ -165,5 +212,7 @@ int main() {
   Custom = fopencookie(nullptr, "w", Callbacks);
   setbuf(Custom, nullptr);
   SILENT(fputs("x", Custom), fputs("y", Custom));
+  SILENT(visitModules(), visitModules());
+  RACES(visitModules(), STORE(Data));
   puts("done");
 }

@@ -164,6 +164,18 @@ Ends useDescriptor(const Claims &By, int Number) {
   return Used;
 }
 
+void passDescriptor(int Number) {
+  struct stat File;
+  if (rawSyscall(SYS_fstat, Number, &File) < 0)
+    return;
+  const Ends Own = endsOf(Number);
+  const Ends Copy = endsOfFile(File);
+  if (Own.In == Copy.In)
+    return;
+  watchChannel(Copy.In, Own.In);
+  watchChannel(Own.Out, Copy.Out);
+}
+
 int lastOpenBelow(int Limit) {
   int Number = std::min<int>(Limit, ChunkCount * ChunkSize);
   while (--Number >= 0) {

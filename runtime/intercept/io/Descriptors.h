@@ -36,6 +36,10 @@ void closeDescriptors(const Claims &By, unsigned First, unsigned Last);
 Ends endsOf(int Number);
 Ends useDescriptor(const Claims &By, int Number);
 
+/// \p Number goes through a socket, perhaps to this process, where its copy
+/// will have only the ends that follow from the file.
+void passDescriptor(int Number);
+
 /// The highest number under \p Limit that is known to be open, or -1.
 int lastOpenBelow(int Limit);
 

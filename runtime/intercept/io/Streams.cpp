@@ -106,14 +106,37 @@ template <size_t Index> void takeItems(Call &C, void *Items) {
   C.write(Items, Size * C.run<size_t>());
 }
 
+// Wide streams have a second buffer, which is hidden.
+template <size_t Index> void putWide(Call &C) {
+  putInto(C, streamAt<Index>(C));
+}
+
+template <size_t Index> void takeWide(Call &C) {
+  FILE *Stream = streamAt<Index>(C);
+  useStream(C, Stream);
+  C.run();
+  receiveFrom(endsOf(numberOf(Stream)).In);
+}
+
+void putWideString(Call &C, const wchar_t *Text) {
+  C.readString(Text);
+  putWide<1>(C);
+}
+
+void takeWideLine(Call &C) {
+  takeWide<2>(C);
+  C.writeString(C.run<wchar_t *>());
+}
+
 void openStream(Call &C) {
   if (const FILE *Stream = C.run<FILE *>())
     openDescriptor(C, Stream->_fileno);
 }
 
-// freopen keeps the number, as dup2 does.
-void reopenStream(Call &C) {
-  if (const FILE *Stream = C.run<FILE *>())
+// freopen flushes and closes the file but keeps the number, as dup2 does.
+void reopenStream(Call &C, const char *, const char *, FILE *Stream) {
+  sendInto(endsOf(numberOf(Stream)).Out);
+  if (C.run())
     openDescriptor(Claims(0), Stream->_fileno);
 }
 
@@ -266,6 +289,13 @@ RW_MODEL(fgets_unlocked, unlocked<2, takeLine<2>>)
 RW_MODEL(__fgets_unlocked_chk, unlocked<3, takeLine<3>>)
 RW_MODEL(fread_unlocked, unlocked<3, takeItems<1>>)
 RW_MODEL(__fread_unlocked_chk, unlocked<4, takeItems<2>>)
+
+RW_MODEL(fputwc, putWide<1>)
+RW_MODEL(putwc, putWide<1>)
+RW_MODEL(fputws, putWideString)
+RW_MODEL(fgetwc, takeWide<0>)
+RW_MODEL(getwc, takeWide<0>)
+RW_MODEL(fgetws, takeWideLine)
 
 RW_MODEL(fseek, seek)
 RW_MODEL(fseeko, seek)

@@ -111,11 +111,25 @@ void claimReceived(Call &C, const msghdr &Message, ptrdiff_t Received) {
   scatterInto(C, Message.msg_iov, Message.msg_iovlen, Received);
 }
 
+void passRights(msghdr Message) {
+  const Address End = addressOf(Message.msg_control) + Message.msg_controllen;
+  for (cmsghdr *Part = CMSG_FIRSTHDR(&Message); Part;
+       Part = CMSG_NXTHDR(&Message, Part)) {
+    if (Part->cmsg_level != SOL_SOCKET || Part->cmsg_type != SCM_RIGHTS)
+      continue;
+    const Address Last = std::min(End, addressOf(Part) + Part->cmsg_len);
+    for (Address At = addressOf(CMSG_DATA(Part)); At + sizeof(int) <= Last;
+         At += sizeof(int))
+      passDescriptor(*pointerTo<int>(At));
+  }
+}
+
 void claimSent(Call &C, int Number, const msghdr &Message, int Flags) {
   C.read(&Message);
   C.read(Message.msg_name, Message.msg_namelen);
   C.read(Message.msg_control, Message.msg_controllen);
   gatherFrom(C, Number, Message.msg_iov, Message.msg_iovlen, Flags);
+  passRights(Message);
 }
 
 void receiveMessage(Call &C, int Number, const msghdr *Message, int Flags) {

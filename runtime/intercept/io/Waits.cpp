@@ -4,6 +4,7 @@
 
 #include <poll.h>
 #include <sys/epoll.h>
+#include <sys/ioctl.h>
 #include <sys/select.h>
 
 namespace racewindow {
@@ -55,6 +56,14 @@ void awaitEvents(Call &C, int Set, const epoll_event *Events) {
   }
 }
 
+void countReady(Call &C, int Number, unsigned Request, const int *Count) {
+  if (Request != FIONREAD || C.run<int>())
+    return;
+  if (*Count)
+    receiveFrom(endsOf(Number).In);
+  C.write(Count);
+}
+
 } // namespace
 
 using scheduled::multiplexes; // NOLINT(misc-unused-using-decls): see below.
@@ -66,6 +75,7 @@ RW_MODEL(__poll_chk, all<multiplexes<Poll, Milliseconds>, pollSet>)
 RW_MODEL(__ppoll_chk, all<multiplexes<Poll, Timespec, true>, pollSet>)
 RW_MODEL(select, all<multiplexes<Select, Timeval>, selectSet>)
 RW_MODEL(pselect, all<multiplexes<Select, Timespec, true>, selectSet>)
+RW_MODEL(ioctl, countReady)
 RW_MODEL(epoll_ctl, changeWatch)
 RW_MODEL(epoll_wait, all<multiplexes<Epoll, Milliseconds>, awaitEvents>)
 RW_MODEL(epoll_pwait, all<multiplexes<Epoll, Milliseconds, true>, awaitEvents>)

@@ -85,7 +85,34 @@ bool bypassesInterceptors(const char *Path, int Flags) {
          (Path && std::string_view(Path).ends_with(LIBC_SO));
 }
 
+/// dl_iterate_phdr runs its callback under another lock of the loader, on which
+/// unwinders rely for their caches.
+struct Iteration {
+  int (*Callback)(dl_phdr_info *, size_t, void *);
+  void *Context;
+};
+
+char IterationLock;
+
+int visitModule(dl_phdr_info *Module, size_t Size, void *Erased) {
+  const auto &Own = *static_cast<Iteration *>(Erased);
+  acquireFrom(&IterationLock);
+  const int Result = Own.Callback(Module, Size, Own.Context);
+  releaseInto(&IterationLock);
+  return Result;
+}
+
+void iterateModules(Call &C, decltype(Iteration::Callback) Callback,
+                    void *Context) {
+  Iteration Own{Callback, Context};
+  C.replaceArgument(0, visitModule);
+  C.replaceArgument(1, &Own);
+  C.run();
+}
+
 } // namespace
+
+RW_CLAIMS(dl_iterate_phdr, iterateModules)
 
 // dlopen takes the search path, $ORIGIN and the namespace from the module that
 // it returns to, so that must stay the caller's.

@@ -167,11 +167,6 @@ void controlProcess(Call &C, int Option, const char *Name) {
   nameThread(Scope.thread(), Terminated);
 }
 
-void askForNotification(Call & /*C*/) {
-  const RuntimeScope Scope;
-  releaseToAdoptedThreads(*CurrentActor);
-}
-
 /// Gives reports the program's line, in place of one in libstdc++.
 void callThroughLibrary(Call &C) {
   const Pc Outer = std::exchange(OnBehalfOf, C.site());
@@ -224,19 +219,6 @@ RW_MODEL(pthread_detach, detach)
 RW_MODEL(thrd_detach, detach)
 RW_MODEL(pthread_setname_np, name)
 RW_MODEL(prctl, controlProcess)
-
-RW_MODEL(timer_create, askForNotification)
-RW_MODEL(timer_settime, askForNotification)
-RW_MODEL(mq_notify, askForNotification)
-RW_MODEL(aio_read, askForNotification)
-RW_MODEL(aio_read64, askForNotification)
-RW_MODEL(aio_write, askForNotification)
-RW_MODEL(aio_write64, askForNotification)
-RW_MODEL(aio_fsync, askForNotification)
-RW_MODEL(aio_fsync64, askForNotification)
-RW_MODEL(lio_listio, askForNotification)
-RW_MODEL(lio_listio64, askForNotification)
-RW_MODEL(getaddrinfo_a, askForNotification)
 
 // std::thread's constructor and join.
 RW_CLAIMS(
