@@ -47,7 +47,8 @@ void receiveMessage() {
 }
 
 void runThread() {
-  pthread_create(&Started, nullptr, [](void *) { return (void *)Started; }, 0);
+  pthread_create(
+      &Started, nullptr, [](void *) { return (void *)Started; }, nullptr);
   pthread_join(Started, &Result);
 }
 
@@ -77,9 +78,10 @@ int main() {
   READS(write(Null, Text, 5), Text, 4);
   READS(writev(Null, Parts, 2), To, 11);
   SILENT(write(Null, Text, -1), STORE(Text[0]));
-  RACES(timeval Now{}; select(8, &Watched.Set, 0, 0, &Now), LOAD(Watched.Set));
-  SILENT(timeval Now{};
-         select(1 << 20, &Watched.Set, 0, 0, &Now), LOAD(Watched.Next));
+  RACES(timeval Now{};
+        select(8, &Watched.Set, nullptr, nullptr, &Now), LOAD(Watched.Set));
+  SILENT(timeval Now{}; select(1 << 20, &Watched.Set, nullptr, nullptr, &Now),
+                        LOAD(Watched.Next));
 
   READS(fputs(Text, Sink), Text, 13);
   READS(fwrite(Text, 2, 3, Sink), Text, 5);

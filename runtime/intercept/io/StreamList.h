@@ -5,7 +5,7 @@
 #include <cstdio>
 
 extern "C" {
-extern FILE *_IO_list_all;
+extern FILE *_IO_list_all; // NOLINT(readability-identifier-naming)
 void _IO_list_lock();
 void _IO_list_unlock();
 void _IO_list_resetlock();
