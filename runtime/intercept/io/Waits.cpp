@@ -4,6 +4,7 @@
 
 #include <poll.h>
 #include <sys/epoll.h>
+#include <sys/ioctl.h>
 #include <sys/select.h>
 
 namespace racewindow {
@@ -25,6 +26,10 @@ void selectSet(Call &C, int Limit, const char *Readable, const char *Writable,
                const char *Failed) {
   if (C.run<int>() < 0)
     return;
+  // The kernel stops at the end of its table, so programs pass their limit on
+  // open files with sets of the usual size.
+  if (Limit > FD_SETSIZE)
+    Limit = std::max(lastOpenBelow(Limit) + 1, FD_SETSIZE);
   for (int Number = 0; Readable && Number < Limit; ++Number)
     if ((Readable[Number / 8] >> (Number % 8)) & 1)
       receiveFrom(endsOf(Number).In);
@@ -51,6 +56,14 @@ void awaitEvents(Call &C, int Set, const epoll_event *Events) {
   }
 }
 
+void countReady(Call &C, int Number, unsigned Request, const int *Count) {
+  if (Request != FIONREAD || C.run<int>())
+    return;
+  if (*Count)
+    receiveFrom(endsOf(Number).In);
+  C.write(Count);
+}
+
 } // namespace
 
 using scheduled::multiplexes; // NOLINT(misc-unused-using-decls): see below.
@@ -62,6 +75,7 @@ RW_MODEL(__poll_chk, all<multiplexes<Poll, Milliseconds>, pollSet>)
 RW_MODEL(__ppoll_chk, all<multiplexes<Poll, Timespec, true>, pollSet>)
 RW_MODEL(select, all<multiplexes<Select, Timeval>, selectSet>)
 RW_MODEL(pselect, all<multiplexes<Select, Timespec, true>, selectSet>)
+RW_MODEL(ioctl, countReady)
 RW_MODEL(epoll_ctl, changeWatch)
 RW_MODEL(epoll_wait, all<multiplexes<Epoll, Milliseconds>, awaitEvents>)
 RW_MODEL(epoll_pwait, all<multiplexes<Epoll, Milliseconds, true>, awaitEvents>)

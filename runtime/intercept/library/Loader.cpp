@@ -1,6 +1,6 @@
 // dlopen and dlclose. The loader's lock orders a library's constructors before
 // another thread's use of it, and every use before its destructors.
-#include "detect/Sync.h"
+#include "intercept/Annotate.h"
 #include "intercept/Call.h"
 #include "intercept/memory/Heap.h"
 #include "report/Report.h"
@@ -49,14 +49,10 @@ public:
            __atomic_exchange_n(&Holder, Self, __ATOMIC_ACQUIRE) == Self;
            ++Round)
         backOff(Round);
-    const RuntimeScope Scope;
-    acquire(Scope.thread(), addressOf(&Holder));
+    acquireFrom(&Holder);
   }
   ~LoaderSection() {
-    {
-      const RuntimeScope Scope;
-      release(Scope.thread(), addressOf(&Holder));
-    }
+    releaseInto(&Holder);
     if (!--LoaderDepth)
       storeShared(Holder, 0);
     if (isScheduled())
@@ -89,7 +85,34 @@ bool bypassesInterceptors(const char *Path, int Flags) {
          (Path && std::string_view(Path).ends_with(LIBC_SO));
 }
 
+/// dl_iterate_phdr runs its callback under another lock of the loader, on which
+/// unwinders rely for their caches.
+struct Iteration {
+  int (*Callback)(dl_phdr_info *, size_t, void *);
+  void *Context;
+};
+
+char IterationLock;
+
+int visitModule(dl_phdr_info *Module, size_t Size, void *Erased) {
+  const auto &Own = *static_cast<Iteration *>(Erased);
+  acquireFrom(&IterationLock);
+  const int Result = Own.Callback(Module, Size, Own.Context);
+  releaseInto(&IterationLock);
+  return Result;
+}
+
+void iterateModules(Call &C, decltype(Iteration::Callback) Callback,
+                    void *Context) {
+  Iteration Own{Callback, Context};
+  C.replaceArgument(0, visitModule);
+  C.replaceArgument(1, &Own);
+  C.run();
+}
+
 } // namespace
+
+RW_CLAIMS(dl_iterate_phdr, iterateModules)
 
 // dlopen takes the search path, $ORIGIN and the namespace from the module that
 // it returns to, so that must stay the caller's.

@@ -1,8 +1,8 @@
 // Every way to copy the process.
-#include "intercept/threads/Fork.h"
-
 #include "detect/Stack.h"
+#include "intercept/Annotate.h"
 #include "intercept/Call.h"
+#include "intercept/io/StreamList.h"
 #include "intercept/sync/Futex.h"
 #include "intercept/sync/Once.h"
 #include "intercept/threads/Signals.h"
@@ -15,12 +15,6 @@
 #include <cerrno>
 #include <sched.h>
 
-extern "C" {
-void _IO_list_lock();
-void _IO_list_unlock();
-void _IO_list_resetlock();
-}
-
 namespace racewindow {
 
 RW_DECLARE_REAL(int, __register_atfork, void (*)(), void (*)(), void (*)(),
@@ -32,6 +26,47 @@ RW_THREAD_LOCAL uint64_t MaskBeforeFork;
 
 /// False if the thread was already passing through when it forked.
 RW_THREAD_LOCAL bool HasStoppedWorld;
+
+/// This and the next two bracket a copy of the process, outside any scope.
+/// Meanwhile the calling thread passes through, and no other is in the runtime.
+void beforeFork() {
+  MaskBeforeFork = blockSignals();
+  HasStoppedWorld = !isPassingThrough();
+  if (!HasStoppedWorld)
+    return;
+  {
+    // Adopts a thread that has not been seen yet.
+    const RuntimeScope Scope;
+  }
+  // Parked threads are inside a scope for good, but hold no lock.
+  if (!isScheduled())
+    RuntimeScope::stopWorld();
+  ++ThisHost.Busy;
+}
+
+void afterForkInParent() {
+  if (HasStoppedWorld) {
+    --ThisHost.Busy;
+    RuntimeScope::resumeWorld();
+  }
+  setSignalMask(MaskBeforeFork);
+}
+
+void afterForkInChild() {
+  if (HasStoppedWorld) {
+    --ThisHost.Busy;
+    RuntimeScope::resumeWorldInChild();
+    const RuntimeScope Scope;
+    forgetOtherThreads();
+    abandonProcessSharedLocks(*CurrentActor);
+    abandonInitializations();
+    resetReportingAfterFork();
+    resetWindowAfterFork();
+    leaveOthersRegions();
+    stopScheduler();
+  }
+  setSignalMask(MaskBeforeFork);
+}
 
 // fork takes the lock of the list of streams next. Its holder may be waiting
 // for a thread that is about to call malloc, so it is taken before that one
@@ -66,6 +101,12 @@ void registerHandlers() {
 }
 
 [[gnu::constructor]] void registerHandlersAtLoad() { registerHandlers(); }
+
+/// Names the edge that libc's lock makes from registering a handler to its
+/// runs.
+char Registrations;
+
+void acquireRegistrations() { acquireFrom(&Registrations); }
 
 void forkWithoutHandlers(Call &C) {
   beforeFork();
@@ -106,45 +147,6 @@ int runClone(void *Erased) {
 
 } // namespace
 
-void beforeFork() {
-  MaskBeforeFork = blockSignals();
-  HasStoppedWorld = !isPassingThrough();
-  if (!HasStoppedWorld)
-    return;
-  {
-    // Adopts a thread that has not been seen yet.
-    const RuntimeScope Scope;
-  }
-  // Parked threads are inside a scope for good, but hold no lock.
-  if (!isScheduled())
-    RuntimeScope::stopWorld();
-  ++ThisHost.Busy;
-}
-
-void afterForkInParent() {
-  if (HasStoppedWorld) {
-    --ThisHost.Busy;
-    RuntimeScope::resumeWorld();
-  }
-  setSignalMask(MaskBeforeFork);
-}
-
-void afterForkInChild() {
-  if (HasStoppedWorld) {
-    --ThisHost.Busy;
-    RuntimeScope::resumeWorldInChild();
-    const RuntimeScope Scope;
-    forgetOtherThreads();
-    abandonProcessSharedLocks(*CurrentActor);
-    abandonInitializations();
-    resetReportingAfterFork();
-    resetWindowAfterFork();
-    leaveOthersRegions();
-    stopScheduler();
-  }
-  setSignalMask(MaskBeforeFork);
-}
-
 extern "C" void racewindowLendThread() {
   ThreadLoan.WasUnseen = IsUnseen;
   ThreadLoan.WasPassingThrough = isPassingThrough();
@@ -172,7 +174,12 @@ extern "C" long racewindowReclaimThread(long Result) {
 RW_DEFINE_SYMBOL(int, __register_atfork, void (*Prepare)(), void (*Parent)(),
                  void (*Child)(), void *Module) {
   registerHandlers();
-  return RW_REAL(__register_atfork)(Prepare, Parent, Child, Module);
+  releaseInto(&Registrations);
+  const int Error = RW_REAL(__register_atfork)(Prepare, Parent, Child, Module);
+  // The last to be registered prepares first.
+  if (!Error)
+    RW_REAL(__register_atfork)(acquireRegistrations, nullptr, nullptr, Module);
+  return Error;
 }
 
 RW_MODEL(_Fork, forkWithoutHandlers)

@@ -1,7 +1,9 @@
 #include "intercept/threads/Signals.h"
 
+#include "intercept/Annotate.h"
 #include "intercept/Call.h"
 #include "intercept/Cleanup.h"
+#include "intercept/io/Channels.h"
 #include "intercept/scheduled/Scheduled.h"
 #include "intercept/threads/SystemThread.h"
 #include "report/SignalMask.h"
@@ -207,25 +209,27 @@ void setInterrupting(Call & /*C*/, int Signal, int Interrupts) {
     __atomic_and_fetch(&Interrupting, ~signalBit(Signal), __ATOMIC_RELAXED);
 }
 
-void send(Call & /*C*/, Word /*Target*/, int Signal) {
+/// The signal is the argument at \p Index.
+template <size_t Index> void sends(Call &C) {
+  const int Signal = C.argument<int>(Index);
   if (!isSignal(Signal))
     return;
-  const RuntimeScope Scope;
-  release(Scope.thread(), addressOf(&Sent[Signal]));
+  releaseInto(&Sent[Signal]);
+  sendInto(SignalChannel);
 }
 
 // A thread that takes a signal by waiting for it is handed a message. A handler
 // gets no such edge, for it would pass to the code that it interrupted.
 void noteTaken(int Signal) {
-  if (!isSignal(Signal))
-    return;
-  const RuntimeScope Scope;
-  acquire(Scope.thread(), addressOf(&Sent[Signal]));
+  if (isSignal(Signal))
+    acquireFrom(&Sent[Signal]);
 }
 
 void takeIntoArgument(Call &C, void * /*Set*/, const int *Signal) {
-  if (!C.run<int>())
-    noteTaken(*Signal);
+  if (C.run<int>())
+    return;
+  noteTaken(*Signal);
+  C.write(Signal);
 }
 
 void takeAsResult(Call &C) { noteTaken(C.run<int>()); }
@@ -261,6 +265,9 @@ void setSignalMask(uint64_t Mask) { changeMask(SIG_SETMASK, Mask); }
 
 RW_DEFINE_SYMBOL(int, sigaction, int Signal, const SignalAction *New,
                  SignalAction *Old) {
+  const Claims By(RW_CALLER_PC());
+  By.read(New);
+  By.write(Old);
   return changeAction(Signal, New, Old);
 }
 
@@ -281,13 +288,15 @@ RW_INTERCEPTOR_ALIAS(bsd_signal, signal);
 RW_INTERCEPTOR_ALIAS(ssignal, signal);
 RW_INTERCEPTOR_ALIAS(sysv_signal, __sysv_signal);
 
-RW_MODEL(sigset, installThroughLibc)
 using namespace scheduled;
+RW_MODEL(sigset, installThroughLibc)
 RW_MODEL(siginterrupt, setInterrupting)
-RW_MODEL(kill, all<ifScheduled<signalProcess>, send>)
-RW_MODEL(sigqueue, all<ifScheduled<signalProcess>, send>)
-RW_MODEL(pthread_kill, all<ifScheduled<signalThread>, send>)
-RW_MODEL(pthread_sigqueue, all<ifScheduled<signalThread>, send>)
+RW_MODEL(kill, all<ifScheduled<signalProcess>, sends<1>>)
+RW_MODEL(sigqueue, all<ifScheduled<signalProcess>, sends<1>>)
+RW_MODEL(pthread_kill, all<ifScheduled<signalThread>, sends<1>>)
+RW_MODEL(pthread_sigqueue, all<ifScheduled<signalThread>, sends<1>>)
+RW_MODEL(killpg, sends<1>)
+RW_MODEL(tgkill, sends<2>)
 RW_MODEL(sigwait, all<awaitsSignal<SignalWait::IntoArgument>, takeIntoArgument>)
 RW_MODEL(sigwaitinfo, all<awaitsSignal<SignalWait::WithInfo>, takeAsResult>)
 RW_MODEL(sigtimedwait, all<awaitsSignal<SignalWait::Timed>, takeAsResult>)

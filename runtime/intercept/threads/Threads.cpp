@@ -67,6 +67,8 @@ int start(pthread_t *Handle, const pthread_attr_t *Attributes,
     return RW_REAL(pthread_create)(Handle, Attributes, Routine, Argument);
   if (isScheduled())
     scheduled::point(StepKind::Create, nullptr, Caller);
+  // libc stores the handle before the thread starts, so the thread may read it.
+  Claims(Caller).write(Handle);
   SystemThread *New = nullptr;
   {
     const RuntimeScope Scope;
@@ -129,6 +131,8 @@ int join(pthread_t Handle, void **Result, Deadline Until, Pc Caller) {
         }
         dropThread(*Joined);
       });
+  if (!Error)
+    Claims(Caller).write(Result);
   return Error;
 }
 
@@ -161,11 +165,6 @@ void controlProcess(Call &C, int Option, const char *Name) {
   std::copy_n(Name, stringLength(Name, sizeof(Terminated) - 1), Terminated);
   const RuntimeScope Scope;
   nameThread(Scope.thread(), Terminated);
-}
-
-void askForNotification(Call & /*C*/) {
-  const RuntimeScope Scope;
-  releaseToAdoptedThreads(*CurrentActor);
 }
 
 /// Gives reports the program's line, in place of one in libstdc++.
@@ -209,8 +208,10 @@ RW_DEFINE_SYMBOL(int, pthread_clockjoin_np, pthread_t Handle, void **Result,
 RW_DEFINE_SYMBOL(int, thrd_join, pthread_t Handle, int *Result) {
   void *Wide = nullptr;
   const int Error = join(Handle, &Wide, Deadline::never(), RW_CALLER_PC());
-  if (Result && !Error)
+  if (Result && !Error) {
+    Claims(RW_CALLER_PC()).write(Result);
     *Result = static_cast<int>(addressOf(Wide));
+  }
   return toC11Result(Error);
 }
 
@@ -218,19 +219,6 @@ RW_MODEL(pthread_detach, detach)
 RW_MODEL(thrd_detach, detach)
 RW_MODEL(pthread_setname_np, name)
 RW_MODEL(prctl, controlProcess)
-
-RW_MODEL(timer_create, askForNotification)
-RW_MODEL(timer_settime, askForNotification)
-RW_MODEL(mq_notify, askForNotification)
-RW_MODEL(aio_read, askForNotification)
-RW_MODEL(aio_read64, askForNotification)
-RW_MODEL(aio_write, askForNotification)
-RW_MODEL(aio_write64, askForNotification)
-RW_MODEL(aio_fsync, askForNotification)
-RW_MODEL(aio_fsync64, askForNotification)
-RW_MODEL(lio_listio, askForNotification)
-RW_MODEL(lio_listio64, askForNotification)
-RW_MODEL(getaddrinfo_a, askForNotification)
 
 // std::thread's constructor and join.
 RW_CLAIMS(
