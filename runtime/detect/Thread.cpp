@@ -23,7 +23,9 @@ constexpr size_t MaxIdleSlots = 256;
 /// Of the idle slots, only the newest keep their logs.
 constexpr size_t MaxIdleLogs = 16;
 
-constexpr size_t MaxIncarnations = 4096;
+/// Reports can name about this many ended threads. The slots share the number,
+/// since detached threads cycle through hundreds of them.
+constexpr size_t MaxIncarnations = 16384;
 
 SpinLock SlotsLock;
 SlotId SlotCount;
@@ -103,8 +105,9 @@ void discardTables(Slot &Unused) {
 
 void rememberIncarnation(Slot &Home) {
   Vector<Incarnation> &Past = Home.Past;
-  if (Past.size() == MaxIncarnations) {
-    const Time Keep = Past[MaxIncarnations / 2].Start;
+  const size_t Share = std::max<size_t>(MaxIncarnations / SlotCount, 8);
+  if (Past.size() >= Share) {
+    const Time Keep = Past[Past.size() - (Share / 2)].Start;
     Past.removeIf([&](const Incarnation &Old) { return Old.Start < Keep; });
   }
   Past.push({Home.Occupant.Now.time(), Home.Occupant.Info});
