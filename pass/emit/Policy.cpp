@@ -10,15 +10,16 @@ using namespace llvm;
 
 namespace racewindow {
 
-// An inline probe is about 80 bytes larger than a call, and twice as fast. A
+// An inline probe is about 70 bytes larger than a call, and twice as fast. A
 // block's frequency is its estimated runs for each call of its function; a
 // function's warmth is a guess at how often it is called.
 
 /// The module's budget, which aims at twice ThreadSanitizer's size.
 constexpr size_t BaseBudget = 4;
-constexpr size_t InstructionsPerInlineProbe = 28;
+constexpr size_t InstructionsPerInlineProbe = 12;
 
-/// In a loop, a probe that reaches both of these is inline outside the budget.
+/// In a loop, a probe that reaches both of these is inline even over the
+/// budget.
 constexpr double HotScore = 4;
 constexpr double HotFrequency = 0.25;
 
@@ -93,6 +94,7 @@ void chooseInlineProbes(MutableArrayRef<FunctionProbes> Functions,
   };
   std::vector<Candidate> Ranked;
   size_t Instructions = 0;
+  size_t Hot = 0;
   auto Warmth = estimateWarmth(Functions, Analyses);
   for (auto &[F, Probes] : Functions) {
     Instructions += budgetedInstructions(*F);
@@ -103,17 +105,18 @@ void chooseInlineProbes(MutableArrayRef<FunctionProbes> Functions,
         continue;
       // Branches are seldom as even as the estimate assumes, hence the root.
       double Score = Warmth[F] * std::sqrt(Frequency);
-      if (Score >= HotScore && Frequency >= HotFrequency &&
-          Loops.getLoopFor(Each.At->getParent()))
-        Each.IsInline = true;
-      else
+      Each.IsInline = Score >= HotScore && Frequency >= HotFrequency &&
+                      Loops.getLoopFor(Each.At->getParent());
+      Hot += Each.IsInline;
+      if (!Each.IsInline)
         Ranked.push_back({Score, Ranked.size(), &Each});
     }
   }
   sort(Ranked, [](const Candidate &A, const Candidate &B) {
     return std::pair(-A.Score, A.Order) < std::pair(-B.Score, B.Order);
   });
-  size_t Budget = BaseBudget + (Instructions / InstructionsPerInlineProbe);
+  size_t Budget = Instructions / InstructionsPerInlineProbe;
+  Budget = BaseBudget + Budget - std::min(Budget, Hot);
   for (const Candidate &Each : ArrayRef(Ranked).take_front(Budget))
     Each.Chosen->IsInline = true;
 }

@@ -83,7 +83,7 @@ struct SiteMember {
 };
 
 /// The members of a site lie within this many bytes.
-constexpr uint64_t MaxSiteSpan = 64;
+constexpr uint64_t MaxSiteSpan = 255;
 
 /// Tagged to be ignored, and two pages off so that it matches no key. Upwards,
 /// the top of the stack would wrap around to the key of a closed gate, 0.

@@ -64,7 +64,8 @@ void checkSlowly(Thread &T, Pc Caller, Address At, size_t Size, AccessKind Kind,
                      From == Origin::Loop});
   if (!isChecking(T))
     return;
-  const CheckedAccess Access = {Caller, {Kind, At, Size}, warmthOfCall(Caller)};
+  const CheckedAccess Access = {
+      Caller, {Kind, At, Size}, warmthOfCall(Caller, Size)};
   forEachPiece(At, Size, [&](Address Piece, size_t PieceSize) {
     logAndCheckPiece(T, Access, Piece, PieceSize);
   });

@@ -101,7 +101,7 @@ void checkPiece(Thread &T, const CheckedAccess &Access, Address At,
       takeOver(T, P, Kind);
       IsRepeat = compareAndRecord(T, P, Bytes, New);
       if (IsLogged && (IsRepeat || !spendExactBudget()))
-        warmPage(T, P, Kind);
+        warmPage(T, P, Kind, Access.Info.Size);
     }
     if (IsRepeat && (!IsLogged || P.shared().Granules))
       noteRecent(T, At, Bytes, Kind);
@@ -115,8 +115,8 @@ void takeSample(Address At, AccessKind Kind) {
   sampleSharedPage(Scope.thread(), LockedPage(At), Kind);
 }
 
-Warmth warmthOfCall(Pc Caller) {
-  if (!isHotCall(Caller) && !countRun(Caller))
+Warmth warmthOfCall(Pc Caller, size_t Size) {
+  if (!isHotCall(Caller) && !countRun(Caller, Size))
     return Warmth::Cold;
   return isHotCall(Caller) && isLogging(*__racewindow_state) ? Warmth::Logged
                                                              : Warmth::Frequent;

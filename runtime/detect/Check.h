@@ -52,7 +52,7 @@ void checkPiece(Thread &T, const CheckedAccess &Access, Address At,
                 size_t Size);
 
 /// How hot a call into the runtime is; counts this run.
-Warmth warmthOfCall(Pc Caller);
+Warmth warmthOfCall(Pc Caller, size_t Size);
 
 /// Logs the part of an access by a call that lies in one page, if the call is
 /// hot, and checks it.

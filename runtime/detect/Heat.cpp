@@ -15,17 +15,19 @@ constexpr unsigned BudgetFactor = 32;
 
 // The counts in this file tolerate lost updates.
 uint64_t ExactBudget;
+RW_THREAD_LOCAL uint64_t Drawn;
 
 SpinLock TagsLock;
 uint64_t NextTag = FirstSiteTag;
 Immortal<Vector<std::pair<abi::Site *, uint64_t>>> Heated;
 bool AreCallsCounted;
 
-bool hasRunOften(uint16_t &Runs) {
+bool hasRunOften(uint16_t &Runs, uint64_t Checks) {
   const unsigned Count = loadShared(Runs);
   const unsigned Longest =
       std::min<unsigned>(BudgetFactor * Tuned.ColdRuns, HotRuns - 1);
-  if (Count >= Longest || (Count >= Tuned.ColdRuns && !spendExactBudget()))
+  if (Count >= Longest ||
+      (Count >= Tuned.ColdRuns && !spendExactBudget(Checks)))
     return true;
   storeShared(Runs, Count + 1);
   return false;
@@ -59,16 +61,16 @@ void turnHot(abi::Site &Site) {
 }
 
 bool countRun(abi::Site &Site) {
-  if (!hasRunOften(Site.Heat))
+  if (!hasRunOften(Site.Heat, 1))
     return false;
   if (mayTurnHot())
     turnHot(Site);
   return true;
 }
 
-bool countRun(Pc Caller) {
+bool countRun(Pc Caller, size_t Size) {
   uint16_t &Runs = CallRuns[static_cast<uint16_t>(Caller)];
-  if (!hasRunOften(Runs))
+  if (!hasRunOften(Runs, 1 + (Size / PageSize)))
     return false;
   if (mayTurnHot()) {
     storeShared(Runs, HotRuns);
@@ -79,11 +81,18 @@ bool countRun(Pc Caller) {
 
 bool hasExactBudget() { return loadShared(ExactBudget) != 0; }
 
-bool spendExactBudget() {
-  const uint64_t Left = loadShared(ExactBudget);
-  if (Left)
-    storeShared(ExactBudget, Left - 1);
-  return Left != 0;
+bool spendExactBudget(uint64_t Checks) {
+  // Threads draw a little at a time, so that they do not fight over the count.
+  constexpr uint64_t Batch = 64;
+  if (Drawn < Checks && hasExactBudget()) {
+    const uint64_t Left = loadShared(ExactBudget);
+    const uint64_t More = std::min(Left, std::max(Checks, Batch));
+    storeShared(ExactBudget, Left - More);
+    Drawn += More;
+  }
+  const uint64_t Spent = std::min(Drawn, Checks);
+  Drawn -= Spent;
+  return Spent != 0;
 }
 
 void coolDown() {

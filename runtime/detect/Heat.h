@@ -47,13 +47,13 @@ inline bool mayTurnHot() { return !Tuned.Exact && !IsObserved; }
 /// These count one run of cold code, and return whether it has run often. Such
 /// code turns hot, unless the run is exact or observed.
 bool countRun(abi::Site &Site);
-bool countRun(Pc Caller);
+bool countRun(Pc Caller, size_t Size);
 
 /// Gives the site a tag, if one is left.
 void turnHot(abi::Site &Site);
 
-/// Pays for one exact check that speed alone would skip, if any budget is left.
-bool spendExactBudget();
+/// Pays for exact checks that speed alone would skip, if any budget is left.
+bool spendExactBudget(uint64_t Checks = 1);
 bool hasExactBudget();
 
 /// Makes all code cold again and fills the budget. Only while the process has

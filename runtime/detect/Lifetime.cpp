@@ -127,7 +127,7 @@ RW_INLINE bool allocateThroughGranules(Thread &T, Pc Caller, Address At,
   if (IsShared)
     resumeGranules(T, P, Bytes, Kind, true);
   else if (IsLogged && !spendExactBudget())
-    warmPage(T, P, Kind);
+    warmPage(T, P, Kind, Size);
 }
 
 RW_INLINE void allocatePiece(Thread &T, const CheckedAccess &Access, Address At,
@@ -165,7 +165,7 @@ void forgetPage(Thread &T, Address Base) {
   if (Recorded < Size)
     forgetMemory(T, At + Recorded, Size - Recorded);
   const CheckedAccess Access = {
-      Caller, {AccessKind::Allocate, At, Size}, warmthOfCall(Caller)};
+      Caller, {AccessKind::Allocate, At, Size}, warmthOfCall(Caller, Recorded)};
   forEachPiece(At, Recorded, [&](Address Piece, size_t PieceSize) {
     allocatePiece(T, Access, Piece, PieceSize);
   });

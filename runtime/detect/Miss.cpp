@@ -33,6 +33,18 @@ void checkMember(Thread &T, Address Lowest, const SiteAccess &Member,
   }
 }
 
+/// Inline code lets no site through that reaches into a second page.
+[[clang::preserve_most, gnu::noinline]] void passTwoGates(Address At,
+                                                          abi::Site &Site) {
+  FastState &State = *__racewindow_state;
+  const bool IsWrite = Site.Limit & WritingSite;
+  const Address Last = At + static_cast<uint8_t>(Site.Limit);
+  if (!tagOf(wordAt(State, State.Position - 1)) ||
+      touchGate(State, At, IsWrite) != openKey(At) ||
+      touchGate(State, Last, IsWrite) != openKey(Last)) [[clang::musttail]]
+    return handleMissSlowly(At, Site);
+}
+
 /// For a site within one granule that has marks or is split.
 template <AccessKind Kind>
 [[clang::preserve_most, gnu::noinline]] void admitNarrow(Address At,
@@ -96,7 +108,9 @@ void checkMembers(Address At, abi::Site &Site) {
   // page, for a cold site, and for one that leaves the page.
   const uint64_t Word = logWord(At + PageSize, 0) + loadShared(Site.Word);
   const uint64_t Key = loadShared(Gate.ReadKey);
-  if (!Key || Word - Key >= Site.Limit || isSampled(State)) [[unlikely]]
+  if (!Key || Word - Key >= Site.Limit) [[unlikely]]
+    [[clang::musttail]] return passTwoGates(At, Site);
+  if (isSampled(State)) [[unlikely]]
     [[clang::musttail]] return handleMissSlowly(At, Site);
   if ((At % GranuleSize) + static_cast<uint8_t>(loadShared(Site.Limit)) >=
       GranuleSize) [[clang::musttail]]

@@ -2,29 +2,46 @@
 
 #include "detect/Granule.h"
 
+#include <bitset>
+
 namespace racewindow {
+namespace {
+
+using Bytes = std::bitset<abi::MaxSiteSpan>;
 
 /// From the first of \p Needed to the last, unless a whole granule could fit
 /// into a gap that \p Touched leaves there.
-static std::optional<SiteShape::Stretch> stretchOver(Mask Needed,
-                                                     Mask Touched) {
-  if (!Needed)
-    return SiteShape::Stretch{};
-  const unsigned First = std::countr_zero(Needed);
-  const unsigned End = std::bit_width(Needed);
-  for (unsigned At = First; At + GranuleSize < End; ++At)
-    if (!(Touched & bitRun(At, GranuleSize)))
+std::optional<SiteShape::Stretch> stretchOver(const Bytes &Needed,
+                                              const Bytes &Touched) {
+  SiteShape::Stretch Found = {};
+  unsigned Gap = 0;
+  bool IsBroken = false;
+  for (unsigned At = 0; At < Needed.size(); ++At) {
+    Gap = Touched[At] ? 0 : Gap + 1;
+    IsBroken |= Found.Size && Gap >= GranuleSize;
+    if (!Needed[At])
+      continue;
+    if (IsBroken)
       return std::nullopt;
-  return SiteShape::Stretch{static_cast<uint8_t>(First),
-                            static_cast<uint8_t>(End - First)};
+    if (!Found.Size)
+      Found.Offset = At;
+    Found.Size = At + 1 - Found.Offset;
+  }
+  return Found;
 }
 
+} // namespace
+
 void noteShape(abi::Site &Site) {
-  Mask Touched = 0;
-  Mask Written = 0;
+  Bytes Touched;
+  Bytes Written;
+  unsigned Span = 0;
   for (const abi::SiteMember &Each : membersOf(Site)) {
-    Touched |= bitRun(Each.Offset, Each.Size);
-    Written |= Each.IsWrite ? bitRun(Each.Offset, Each.Size) : 0;
+    Span = std::max<unsigned>(Span, Each.Offset + Each.Size);
+    for (unsigned At = Each.Offset; At < Each.Offset + Each.Size; ++At) {
+      Touched[At] = true;
+      Written[At] = Written[At] || Each.IsWrite;
+    }
   }
   const auto Writes = stretchOver(Written, Written);
   const auto Reads = stretchOver(Touched & ~Written, Touched);
@@ -32,9 +49,9 @@ void noteShape(abi::Site &Site) {
     storeShared(Site.Shape,
                 std::bit_cast<uint32_t>(SiteShape{*Writes, *Reads}));
   const bool IsUniform =
-      Touched == lowestRun(Touched) && (!Written || Written == Touched);
-  storeShared(Site.Limit, Site.Limit | (std::bit_width(Touched) - 1) |
-                              (Written ? WritingSite : 0) |
+      Touched.count() == Span && (Written.none() || Written == Touched);
+  storeShared(Site.Limit, Site.Limit | (Span - 1) |
+                              (Written.any() ? WritingSite : 0) |
                               (IsUniform ? UniformSite : 0));
 }
 

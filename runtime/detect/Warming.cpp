@@ -10,6 +10,9 @@ namespace {
 /// From this penalty on, a page is shared too closely to wait for gates alone.
 constexpr unsigned SharedPenalty = 3;
 
+/// From this size on, an access costs less as one record than in granules.
+constexpr size_t CheaperAsRecord = 1024;
+
 constexpr unsigned MaxPenalty = 14;
 
 /// A gate that lets this many accesses through has paid for being closed.
@@ -53,13 +56,14 @@ void takeOver(const Thread &T, const LockedPage &P, AccessKind Kind) {
     penalize(P, IsOrderly ? 1 : 2);
 }
 
-void warmPage(const Thread &T, const LockedPage &P, AccessKind Kind) {
+void warmPage(const Thread &T, const LockedPage &P, AccessKind Kind,
+              size_t Size) {
   if (extendRun(T, P, Kind)) {
     if (openGate(T, P, isWrite(Kind) ? AccessKind::Write : AccessKind::Read))
       return;
     penalize(P, 1);
   }
-  if (P->Penalty < SharedPenalty)
+  if (P->Penalty < SharedPenalty || Size >= CheaperAsRecord)
     return;
   penalize(P, 1);
   evictHolders(P);

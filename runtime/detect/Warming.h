@@ -22,7 +22,8 @@ void startOver(const LockedPage &P);
 /// warmPage counts an exact check on a page without granules. It opens a gate
 /// once one is earned and safe, or makes the page shared once gates have
 /// failed.
-void warmPage(const Thread &T, const LockedPage &P, AccessKind Kind);
+void warmPage(const Thread &T, const LockedPage &P, AccessKind Kind,
+              size_t Size);
 
 /// Opens a read gate at once, if others have one and it is safe.
 bool joinReaders(const Thread &T, const LockedPage &P);
