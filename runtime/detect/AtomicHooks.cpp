@@ -77,10 +77,6 @@ template <typename Word> RW_INLINE Word valueAt(void *At) {
   return loadShared(*static_cast<Word *>(At));
 }
 
-RW_INLINE Level levelOf(Order Is) {
-  return acquires(Is) ? Level::Acquired : Level::Observed;
-}
-
 /// Whether the paths that fill in memos may run.
 RW_INLINE bool isOrdinary(const Thread &T, void *At, size_t Size) {
   return addressOf(At) % Size == 0 && !isPassingThrough() && !T.IgnoredSync;
@@ -136,7 +132,8 @@ template <typename Word>
     Memo.Watched = &Entry.object().Sequence;
     Found = loadAndLearn<Word>(T, Entry.object(), At, Site, Memo.Seen);
     noteClash(T, Entry.object());
-    Memo.Has = levelOf(Site.Info.OnSuccess);
+    Memo.Has =
+        acquires(Site.Info.OnSuccess) ? Level::Acquired : Level::Observed;
     if (!Look.isValid()) [[unlikely]]
       return runCold<Type::Load>(At, Site, 0, 0, callerOf(Site));
   }
@@ -167,7 +164,7 @@ RW_INLINE uint64_t loadHot(FastState &State, void *At, AtomicSite &Site) {
   const Word Found = valueAt<Word>(At);
   if (!ownerOf(State)
            .Memos.at(addressOf(At))
-           .holds(addressOf(At), sizeof(Word), levelOf(Site.Info.OnSuccess)))
+           .holds(addressOf(At), sizeof(Word), Level(Site.Info.OnSuccess)))
     return loadWithoutMemo<Word>(At, Site);
   return checkAndReturn(State, At, Site, AccessKind::AtomicRead, Found);
 }
@@ -320,6 +317,9 @@ void __racewindow_fence(uint32_t Given) {
     runSlowly({Type::Fence, {0, Is, {}, {}}, RW_CALLER_PC(), 0, 0, 0});
     return;
   }
+  if (Is == Order::Acquire && ThisHost.Current &&
+      ThisHost.Current->Observed.empty())
+    return;
   const RuntimeScope Scope;
   fence(Scope.thread(), Is);
 }

@@ -11,10 +11,10 @@ namespace racewindow {
 /// its value. That word changes before any store that could make this untrue.
 struct alignas(32) AtomicMemo {
   /// How much of what was released there the thread has taken in. Each implies
-  /// those before it.
+  /// those before it, and is enough for a load whose Order is no higher.
   enum class Level : uint8_t {
-    Observed, ///< It is left for the next acquire fence.
-    Acquired,
+    Observed = uint8_t(abi::Order::Relaxed), ///< Left for an acquire fence.
+    Acquired = uint8_t(abi::Order::SequentiallyConsistent),
     Bare, ///< The variable has no synchronization object at all.
   };
 

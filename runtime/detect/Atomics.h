@@ -125,8 +125,10 @@ RW_INLINE __uint128_t modify(Thread &T, const AtomicOperation &Op,
                              Checker CheckWrite) {
   const bool HasClock = leavesClock(T, Op.Info.OnSuccess);
   const bool Reads = Op.Is != Type::Store;
-  // Other cores may have the variable and its object, so ask for all at once.
+  // Other cores may have the variable, its granule and its object, so ask for
+  // all at once.
   prefetchForWrite(pointerTo<void>(Op.At));
+  prefetchGranule(Op.At);
   SyncEntry Entry = findOverlapping(Op.At, Op.Info.Size);
   if (Entry ? !Entry.isExactly(Op.At, Op.Info.Size) : HasClock) [[unlikely]] {
     Entry = entryAt(Op.At, Op.Info.Size);
@@ -145,7 +147,7 @@ RW_INLINE __uint128_t modify(Thread &T, const AtomicOperation &Op,
   prefetchForWrite(&Object);
   prefetchForWrite(SyncStorage::around(Object).Times);
   if (HasClock)
-    announceRelease(T, Object,
+    announceRelease(T, Op.At, Object,
                     Op.Is == Type::Update &&
                         Op.Info.Operation != abi::Update::Exchange);
   Object.lock();
@@ -178,7 +180,10 @@ inline void fence(Thread &T, Order Is) {
     T.Observed.clear();
   }
   if (releases(Is)) {
-    T.Fenced.assign(T.Clock);
+    if (!T.Fenced.empty() && T.LearnedAt <= T.FencedAt.time())
+      T.Fenced.set(T.Now.slot(), T.Now.time());
+    else
+      T.Fenced.assign(T.Clock);
     T.FencedAt = T.Now;
     tick(T);
   }

@@ -30,6 +30,11 @@ RW_INLINE bool isSampled(const FastState &State) {
   return (State.Position & 1022) == 0;
 }
 
+RW_INLINE void prefetchGranule(Address At) {
+  if (const Granule *All = granulesBehind(*__racewindow_state, At))
+    __builtin_prefetch(&All[At % PageSize / GranuleSize]);
+}
+
 /// Lets a shared page go back to gates if its use has changed.
 [[gnu::cold]] void takeSample(Address At, AccessKind Kind);
 

@@ -1,5 +1,7 @@
 #include "detect/Rivalry.h"
 
+#include "support/SpinLock.h"
+
 #include <utility>
 
 namespace racewindow {
@@ -13,8 +15,6 @@ constexpr uint64_t SliceCycles = 30'000;
 constexpr unsigned SlicesPerTurn = 24;
 
 constexpr uint8_t MaxPatience = 10;
-
-uint64_t cycles() { return __builtin_ia32_rdtsc(); }
 
 } // namespace
 
@@ -34,8 +34,7 @@ void Rivalry::endSpell() {
   storeShared(IsWaiting, true);
   unsigned Slices = 0;
   for (; Slices < SlicesPerTurn; ++Slices) {
-    for (const uint64_t Start = cycles(); cycles() - Start < SliceCycles;)
-      __builtin_ia32_pause();
+    spinFor(SliceCycles);
     const uint64_t Before = std::exchange(Theirs, loadShared(Rival->Progress));
     if ((Theirs - Before) * Length <= ByBoth * SliceCycles)
       break;

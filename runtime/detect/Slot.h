@@ -132,6 +132,13 @@ RW_INLINE void learn(Thread &T, Epoch News) {
   noteLearning(T, News.time());
 }
 
+/// Records the locks that the current thread holds from here on.
+RW_INLINE void setHeldLocks(Thread &T, LockSetId Locks) {
+  const uint64_t Old = std::exchange(T.Locks, Locks);
+  if (!ThisHost.HandlerDepth)
+    append(*T.Home->Log, logWord((Old << ChainIdBits) | Locks, LocksTag));
+}
+
 /// Points __racewindow_state at the log or the closed state, as is due.
 void selectState(Thread &T);
 

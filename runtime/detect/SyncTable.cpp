@@ -213,7 +213,7 @@ void release(Thread &T, Address At) {
   const SyncEntry Entry = entryAt(At, 1);
   if (Entry.overlapsOthers()) [[unlikely]]
     disturbOverlapping(At, Entry.size());
-  announceRelease(T, Entry.object(), false);
+  announceRelease(T, At, Entry.object(), false);
   const Guard Hold(Entry.object());
   Entry.object().Clock.release(T);
 }

@@ -150,11 +150,10 @@ RW_INLINE SyncEntry findEntryAt(Address At) {
 
 /// Keeps SyncLinks::Latest true. Called before \p T releases into \p Object.
 /// That costs a locked instruction, so a page gives up on a busy object.
-RW_INLINE void announceRelease(const Thread &T, const SyncObject &Object,
-                               bool IsBusy) {
+RW_INLINE void announceRelease(const Thread &T, Address At,
+                               const SyncObject &Object, bool IsBusy) {
   constexpr uint64_t BusyChanges = 256;
-  Epoch &Latest =
-      findRegion(Object.At)->Syncs[Region::indexOf(Object.At)].Latest;
+  Epoch &Latest = findRegion(At)->Syncs[Region::indexOf(At)].Latest;
   for (Epoch Old; (Old = Latest.loadShared()) != NeverCovered;) {
     const bool GoesOn =
         !IsBusy && Object.changes() < BusyChanges && T.covers(Old);

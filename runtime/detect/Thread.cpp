@@ -182,10 +182,4 @@ void ignoreAccesses(Thread &T, int Change) {
   selectState(T);
 }
 
-void setHeldLocks(Thread &T, LockSetId Locks) {
-  const uint64_t Old = std::exchange(T.Locks, Locks);
-  if (!ThisHost.HandlerDepth)
-    append(*T.Home->Log, logWord((Old << ChainIdBits) | Locks, LocksTag));
-}
-
 } // namespace racewindow

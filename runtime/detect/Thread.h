@@ -77,9 +77,6 @@ void nameThread(Thread &T, const char *Name);
 /// Stops (+1) or resumes (-1) the checking of the current thread's accesses.
 void ignoreAccesses(Thread &T, int Change);
 
-/// Records the locks that the current thread holds from here on.
-void setHeldLocks(Thread &T, LockSetId Locks);
-
 } // namespace racewindow
 
 #endif

@@ -3,7 +3,7 @@
 #ifndef RACEWINDOW_LOCKS_EXTENSION_H
 #define RACEWINDOW_LOCKS_EXTENSION_H
 
-#include "detect/Sync.h"
+#include "detect/SyncTable.h"
 
 namespace racewindow {
 
@@ -13,8 +13,9 @@ template <typename Derived> class Extension : public SyncExtension {
 public:
   /// Null if there is none, or one of another type.
   RW_INLINE static Derived *find(Address At) {
-    const SyncObject *Object = findSync(At);
-    SyncExtension *Found = Object ? loadShared(Object->Extension) : nullptr;
+    const SyncEntry Entry = findEntryAt(At);
+    SyncExtension *Found =
+        Entry ? loadShared(Entry.object().Extension) : nullptr;
     return Found && Found->Dispose == dispose ? static_cast<Derived *>(Found)
                                               : nullptr;
   }

@@ -1,7 +1,6 @@
 #include "locks/Locks.h"
 
-#include "detect/Access.h"
-#include "detect/Scope.h"
+#include "detect/CallAccess.h"
 #include "detect/Stack.h"
 #include "options/Options.h"
 #include "report/Report.h"
@@ -61,6 +60,7 @@ RW_INLINE LockState &checkedState(Thread &T, const LockUse &Use) {
 
 void noteLocked(Actor &A, const LockUse &Use) {
   Thread &T = *A.Self;
+  prefetchGranule(Use.Object.At);
   LockState &State = checkedState(T, Use);
   // Whoever seems to hold it has lost it, as the owner of a robust mutex does.
   if (State.Owner && State.Owner != &A) [[unlikely]]
@@ -87,7 +87,7 @@ void noteLocked(Actor &A, const LockUse &Use) {
   setHeldLocks(T, A.Held.set());
 }
 
-bool noteUnlocking(Actor &A, const ObjectUse &Use) {
+[[gnu::flatten]] bool noteUnlocking(Actor &A, const ObjectUse &Use) {
   Thread &T = *A.Self;
   A.Held.dropStale(A);
   HeldLock *Entry = A.Held.find(Use.At);
@@ -148,7 +148,8 @@ void noteLockDestroyed(Actor &A, const ObjectUse &Use, bool IsGone) {
 }
 
 void noteObjectUse(Thread &T, const ObjectUse &Use) {
-  if (Use.IsChecked)
+  if (Use.IsChecked &&
+      !checkQuickly(Use.Caller, Use.At, 1, AccessKind::AtomicRead))
     checkAccess(T, Use.Caller, Use.At, 1, AccessKind::AtomicRead);
 }
 

@@ -18,6 +18,11 @@ void backOff(unsigned Round) {
     rawSyscall(SYS_nanosleep, &Nap, 0);
 }
 
+void spinFor(uint64_t Cycles) {
+  for (const uint64_t Start = cycles(); cycles() - Start < Cycles;)
+    asm volatile("pause");
+}
+
 void SpinLock::lockContended() {
   for (unsigned Round = 0; loadShared(Held) || !tryLock(); ++Round)
     backOff(Round);

@@ -9,6 +9,12 @@ namespace racewindow {
 /// at last sleeps, so that a holder of lower priority gets to run.
 void backOff(unsigned Round);
 
+/// The processor's time stamp, which rises by 2 to 4 in a nanosecond.
+RW_INLINE uint64_t cycles() { return __builtin_ia32_rdtsc(); }
+
+/// Waits without touching memory or the kernel.
+void spinFor(uint64_t Cycles);
+
 /// A one-byte lock for short sections. All zero is unlocked.
 class SpinLock {
 public:

@@ -84,19 +84,26 @@ bool refusesItsOwner(void *Lock, LockKind Kind) {
 }
 
 /// Checked critical sections are longer, so more threads find a mutex taken,
-/// and it is nearly always free again before a sleep would have begun. Looking
-/// only every few microseconds lets the holder run on with the data in its
-/// cache.
+/// and it is nearly always free again before a sleep would have begun. A thread
+/// that keeps finding it taken looks ever less often, which lets the holder run
+/// on with the data in its cache.
 int spinForMutex(void *Lock) {
-  constexpr unsigned Rounds = 4;
-  constexpr unsigned Pauses = 128;
+  constexpr unsigned Rounds = 8;
+  constexpr uint64_t ShortestGap = 4'000;
+  constexpr uint64_t LongestGap = 64'000;
+  static RW_THREAD_LOCAL uint64_t Gap;
+  static RW_THREAD_LOCAL uint64_t LastWin;
+  Gap = cycles() - LastWin < 2 * Gap ? std::min(2 * Gap, LongestGap)
+                                     : std::max(Gap / 2, ShortestGap);
   for (unsigned Round = 0; Round < Rounds; ++Round) {
-    for (unsigned Pause = 0; Pause < Pauses; ++Pause)
-      __builtin_ia32_pause();
-    if (!loadShared(mutexFields(Lock).__lock))
-      if (const int Error = RW_REAL(pthread_mutex_trylock)(Lock);
-          Error != EBUSY)
-        return Error;
+    spinFor(Gap);
+    if (loadShared(mutexFields(Lock).__lock))
+      continue;
+    if (const int Error = RW_REAL(pthread_mutex_trylock)(Lock);
+        Error != EBUSY) {
+      LastWin = cycles();
+      return Error;
+    }
   }
   return EBUSY;
 }

@@ -1,10 +1,14 @@
 #include "intercept/sync/Objects.h"
 
+#include "detect/CallAccess.h"
+
 namespace racewindow {
 
 void useObject(const volatile void *Object, Pc Caller) {
-  Claims(Caller).access(const_cast<const void *>(Object), 1,
-                        AccessKind::AtomicRead);
+  const Pc Site = Claims(Caller).site();
+  if (Site && Object &&
+      !checkQuickly(Site, addressOf(Object), 1, AccessKind::AtomicRead))
+    checkAccess(Site, addressOf(Object), 1, AccessKind::AtomicRead);
 }
 
 void resetObject(const volatile void *Object, Pc Caller) {
