@@ -65,6 +65,7 @@ bool passesAsHolder(const Thread &T, const LockedPage &P, Extent Bytes,
 bool checkOnSharedPage(Thread &T, const LockedPage &P, Extent Bytes,
                        const Record &New) {
   const AccessKind Kind = New.kind();
+  T.Home->WordsSearched = 0;
   const bool HasFailed = suspendGranules(T, P, Bytes, Kind);
   const bool IsRepeat = compareAndRecord(T, P, Bytes, New);
   if (Kind != AccessKind::Free && T.Home->Races.empty())

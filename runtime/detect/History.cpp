@@ -57,30 +57,33 @@ public:
     const uint64_t Step = std::min(ChunkWords, ringWords(Log));
     for (bool IsRecent = true; End > Oldest && Now > Query.After;
          IsRecent = false) {
+      if (!IsRecent && Step == ChunkWords)
+        End = skipChunks(Oldest, End);
       const uint64_t Begin = std::max(Oldest, (End - 1) & ~(Step - 1));
-      const bool IsSkipped =
-          !IsRecent && End - Begin == ChunkWords && skipChunk(End);
-      if (!IsSkipped && !readWords(Begin, End))
+      if (End == Oldest || Now <= Query.After || !readWords(Begin, End))
         return;
       End = Begin;
     }
   }
 
 private:
-  bool skipChunk(uint64_t End) {
+  /// Goes back from \p End over the whole chunks that cannot mention the page.
+  uint64_t skipChunks(uint64_t Oldest, uint64_t End) {
     const Guard Hold(Home.IndexLock);
     const size_t Count = ringWords(Log) / ChunkWords;
     if (!Home.Index)
       Home.Index =
           static_cast<ChunkIndex *>(mapMemory(Count * sizeof(ChunkIndex)));
-    ChunkIndex &Chunk = Home.Index[(End / ChunkWords) & (Count - 1)];
-    if (Chunk.End != End)
-      index(Chunk, End);
-    if (Chunk.mayMention(Query.PageBase))
-      return false;
-    if (Chunk.StartTime)
-      Now = Chunk.StartTime;
-    return true;
+    for (; End - Oldest >= ChunkWords && Now > Query.After; End -= ChunkWords) {
+      ChunkIndex &Chunk = Home.Index[(End / ChunkWords) & (Count - 1)];
+      if (Chunk.End != End)
+        index(Chunk, End);
+      if (Chunk.mayMention(Query.PageBase) || Chunk.mayMention(lowestSite()))
+        break;
+      if (Chunk.StartTime)
+        Now = Chunk.StartTime;
+    }
+    return End;
   }
 
   // Bytes stand in for the filter's bits, which would make each word wait for
@@ -92,41 +95,48 @@ private:
     auto *IsMentioned = reinterpret_cast<uint8_t *>(Flags);
     Chunk = {End, 0, {}};
     const uint64_t *Words = &wordAt(Log, End - ChunkWords);
-#pragma clang loop unroll_count(4)
+    const uint64_t *Older = &wordAt(Log, End - (2 * ChunkWords));
+#pragma clang loop unroll_count(8)
     for (size_t I = ChunkWords; I--;) {
+      if (I % 8 == 0)
+        __builtin_prefetch(&Older[I]);
       const uint64_t Word = loadShared(Words[I]);
       const Address At = payloadOf(Word);
       if (tagOf(Word) == TimeTag) [[unlikely]]
         Chunk.StartTime = At;
       IsMentioned[ChunkIndex::bitOf(At)] = 1;
-      if (At % PageSize > PageSize - abi::MaxSiteSpan) [[unlikely]]
-        IsMentioned[ChunkIndex::bitOf(At + abi::MaxSiteSpan)] = 1;
     }
-    for (size_t I = 0; I < std::size(Flags); ++I)
-      Chunk.Pages[I / 8] |= Flags[I] << (I % 8);
+    for (size_t I = 0; I < std::size(Chunk.Pages); ++I) {
+      Mask Packed = 0;
+      for (unsigned Bit = 0; Bit < 8; ++Bit)
+        Packed |= Flags[(8 * I) + Bit] << Bit;
+      Chunk.Pages[I] = Packed;
+    }
   }
 
-  /// Whether the word may be an access to the bytes asked for.
-  RW_INLINE bool isNear(uint64_t Word) const {
-    // An access by a call may start anywhere before them in the page.
-    const Address At = payloadOf(Word);
-    return At - (Query.PageBase - abi::MaxSiteSpan) <
-               Query.Bytes.End + abi::MaxSiteSpan &&
-           (At + abi::MaxSiteSpan > Query.PageBase + Query.Bytes.Begin ||
-            tagOf(Word) < FirstSiteTag);
+  /// No site that starts below this reaches the bytes asked for.
+  Address lowestSite() const {
+    return Query.PageBase + Query.Bytes.Begin - (abi::MaxSiteSpan - 1);
   }
 
   bool readWords(uint64_t Begin, uint64_t End) {
+    // An access by a call may start anywhere before the bytes in their page.
+    const uint64_t Lowest = logWord(std::min(lowestSite(), Query.PageBase), 0);
+    const uint64_t Width =
+        logWord(Query.PageBase + Query.Bytes.End, 0) - Lowest;
     const uint64_t *Words = &wordAt(Log, Begin);
+    ThisHost.Current->Home->WordsSearched += End - Begin;
+    for (size_t I = 0; I < End - Begin; I += 8)
+      __builtin_prefetch(&Words[I]);
     for (size_t I = End - Begin; I--;) {
       const uint64_t Word = loadShared(Words[I]);
       if (tagOf(Word) == TimeTag) [[unlikely]] {
         Now = payloadOf(Word);
         if (Now <= Query.After)
           return false;
-      } else if (isNear(Word) && !isRepeat(Word) && !decode(Begin + I, Word))
-          [[unlikely]] {
-        return false;
+      } else if (Word - Lowest < Width) [[unlikely]] {
+        if (!isNeedless(Word) && !decode(Begin + I, Word))
+          return false;
       }
     }
     return true;
@@ -134,14 +144,16 @@ private:
 
   /// A site's word is the whole of its accesses, so one that has been visited
   /// stands for its older copies.
-  bool isRepeat(uint64_t Word) {
-    return tagOf(Word) >= FirstSiteTag && Now <= Query.Newest &&
-           std::exchange(Visited[scatter(Word) >> 58], Word) == Word;
+  bool isNeedless(uint64_t Word) {
+    return tagOf(Word) >= FirstSiteTag &&
+           (payloadOf(Word) < lowestSite() ||
+            (Now <= Query.Newest &&
+             std::exchange(Visited[scatter(Word) >> 58], Word) == Word));
   }
 
   // A single word that the owner has lapped is still an access that ran, with
   // a time that is at worst too early. A lapped pair may be torn.
-  bool decode(uint64_t Position, uint64_t Word) {
+  [[gnu::noinline]] bool decode(uint64_t Position, uint64_t Word) {
     // A log that is being discarded may have lost its changes of time first.
     if (Position < loadShared(Home.DiscardedAt))
       return false;

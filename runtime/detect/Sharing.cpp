@@ -96,13 +96,16 @@ uint64_t backlogOf(const Holder &Each) {
   return loadShared(slotAt(Each.Slot).Log->Position) - Each.Since;
 }
 
-/// Whether each granule that fails costs \p T a long search.
-bool isRecallCostly(const Thread &T, const LockedPage &P) {
-  constexpr uint64_t FewWords = 256;
-  return std::ranges::any_of(P->Holders, [&](const Holder &Each) {
-    return !T.covers({Each.Slot, lastUses(Each, P.base()).Write}) &&
-           backlogOf(Each) > FewWords;
-  });
+/// Settling may spare a page many more searches like those of the last check.
+/// Done with the right odds, it costs no more than they have cost by then.
+bool isWorthSettling(const Thread &T, const LockedPage &P) {
+  constexpr uint64_t WordsForCheck = 256;
+  constexpr uint64_t WordsForPainting = 16384;
+  uint64_t Cost = WordsForPainting;
+  for (const Holder &Each : P->Holders)
+    Cost += std::min(backlogOf(Each), ringWords(*slotAt(Each.Slot).Log));
+  const uint64_t Odds = Cost / (T.Home->WordsSearched + WordsForCheck);
+  return T.Home->Coins.allHeads(std::bit_width(Odds | 1) + P->Settlings);
 }
 
 /// Paints the page's granules anew from all that the logs still hold.
@@ -226,9 +229,12 @@ bool suspendGranules(const Thread &T, const LockedPage &P, Extent Bytes,
     // An allocation learns from the summaries how late it has to be.
     if (Kind != AccessKind::Allocate && Each.admit(T, Kind, First, Last))
       return;
+    // Halves part most fields, but not the elements of an array.
+    const bool IsFine =
+        Each.isSplit() || (Index && Links.Granules[Index - 1].isSplit());
     if (IsUse && isWorthSplitting(T, Each, Kind))
       Each.split(std::max(1U << std::countr_zero(First | (Last + 1)),
-                          Each.isSplit() ? 1 : GranuleSize / 2));
+                          IsFine ? 1 : GranuleSize / 2));
     if (!IsUse || !Each.admit(T, Kind, First, Last))
       forEachPart(P,
                   Extent::of((Index * GranuleSize) + First, Last - First + 1),
@@ -264,11 +270,9 @@ void resumeGranules(const Thread &T, const LockedPage &P, Extent Bytes,
     if (!MayShutOut || (HasFailed ? !Coins.allHeads(3) : Coins.allHeads(2)))
       Sum.paint(Part);
   });
-  constexpr unsigned MostSettlings = 15;
+  constexpr unsigned MostSettlings = 12;
   // Threads that share one granule falsely are likely to share the next.
-  if (HasFailed && IsSplit && isRecallCostly(T, P)
-          ? Coins.allHeads(2 + P->Settlings)
-          : IsImprecise && Coins.allHeads(7 + P->Settlings)) {
+  if (((HasFailed && IsSplit) || IsImprecise) && isWorthSettling(T, P)) {
     P->Settlings += P->Settlings < MostSettlings;
     settle(T, P);
   }

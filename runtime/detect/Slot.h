@@ -79,6 +79,9 @@ struct Slot {
   /// Stands in for Log in signal handlers and while accesses are ignored.
   ClosedState Closed{nullptr};
 
+  /// Of all logs, by this thread, since its last check of a shared page began.
+  uint64_t WordsSearched = 0;
+
   SpinLock IndexLock;
   ChunkIndex *Index = nullptr;
 

@@ -2,6 +2,7 @@
 // behalf, so what they copy, allocate and free is checked at its line.
 #include "intercept/cxx/String.h"
 
+#include "detect/CallAccess.h"
 #include "intercept/Effects.h"
 
 namespace racewindow {
@@ -18,6 +19,16 @@ void inspect(Call &C, const String *Text) {
 }
 
 void change(Call &C) { changesString<0, delegate>(C); }
+
+/// The commonest change. With room for it, its bytes are known beforehand.
+RW_INLINE void appendBytes(Call &C, String *Text, const char *More,
+                           size_t Size) {
+  if (Size > Text->capacity() - Text->Length) [[unlikely]]
+    return change(C);
+  checkPlain(C.site(), &Text->Length, sizeof Text->Length, AccessKind::Write);
+  checkPlain(C.site(), More, Size, AccessKind::Read);
+  checkPlain(C.site(), Text->Data + Text->Length, Size + 1, AccessKind::Write);
+}
 
 void construct(Call &C, String *Text) {
   C.write(Text);

@@ -10,6 +10,12 @@ namespace racewindow {
 struct String {
   const char *Data;
   size_t Length;
+
+  size_t capacity() const {
+    constexpr size_t ShortCapacity = 15;
+    const auto *Following = reinterpret_cast<const size_t *>(this + 1);
+    return addressOf(Data) == addressOf(Following) ? ShortCapacity : *Following;
+  }
 };
 
 /// Runs \p Model, which changes the string at \p Index. The library writes
