@@ -60,8 +60,8 @@ RW_INLINE bool logAndPass(FastState &State, Address At, const AtomicSite &Site,
     return true;
   const unsigned First = At % GranuleSize;
   return isSharing(Gate, At) && !isSampled(State) &&
-         granulesOf(Gate)[At % PageSize / GranuleSize].admitNarrow(
-             ownerOf(State), Kind, First, First + Size - 1);
+         granuleAt(granulesOf(Gate), At)
+             .admitNarrow(ownerOf(State), Kind, First, First + Size - 1);
 }
 
 template <typename Word>

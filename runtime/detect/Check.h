@@ -31,8 +31,8 @@ RW_INLINE bool isSampled(const FastState &State) {
 }
 
 RW_INLINE void prefetchGranule(Address At) {
-  if (const Granule *All = granulesBehind(*__racewindow_state, At))
-    __builtin_prefetch(&All[At % PageSize / GranuleSize]);
+  if (Granule *All = granulesBehind(*__racewindow_state, At))
+    __builtin_prefetch(&granuleAt(All, At));
 }
 
 /// Lets a shared page go back to gates if its use has changed.

@@ -154,7 +154,7 @@ private:
   }
 
   RW_INLINE void noteUse(const Thread &T, Epoch Use, Quarters Unread) {
-    if (Use == NeverCovered.marked(Unread) || Use == T.Now.marked(Unread))
+    if (Use == NeverCovered.marked(Unread))
       return;
     if (T.covers(Use)) [[likely]]
       Used.storeShared(T.Now.marked(Unread));
@@ -167,11 +167,18 @@ private:
 Granule *allocateGranules(unsigned Count);
 void deallocateGranules(Granule *Array, unsigned Count);
 
+RW_INLINE Granule &granuleAt(Granule *All, Address At) {
+  Granule *Found = &All[At % PageSize / GranuleSize];
+  // Otherwise the base and the index would each take a register.
+  asm("" : "+r"(Found));
+  return *Found;
+}
+
 /// Granule::admitPlain for a range within one page, given that page's granules.
 RW_INLINE bool admitPlainRange(const Thread &T, Granule *All, Address At,
                                size_t Size, bool IsWrite) {
   const Granule *Last = &All[((At % PageSize) + Size - 1) / GranuleSize];
-  Granule *Each = &All[At % PageSize / GranuleSize];
+  Granule *Each = &granuleAt(All, At);
   while (Each->admitPlain(T, IsWrite))
     if (++Each > Last)
       return true;
@@ -183,7 +190,7 @@ RW_INLINE bool admitRange(const Thread &T, Granule *All, Address At,
                           size_t Size, AccessKind Kind) {
   unsigned First = At % GranuleSize;
   size_t Last = First + Size - 1;
-  for (Granule *Each = &All[At % PageSize / GranuleSize];;
+  for (Granule *Each = &granuleAt(All, At);;
        ++Each, First = 0, Last -= GranuleSize) {
     const unsigned End = std::min<size_t>(Last, GranuleSize - 1);
     if (!(isAtomic(Kind) ? Each->admitNarrow(T, Kind, First, End)

@@ -103,6 +103,7 @@ void coolDown() {
       Checked = Page;
     if (Page == Checked && Site->Word == Tag) {
       Site->Word = abi::ColdSiteWord;
+      Site->Limit &= ~SiteFlags::All;
       Site->Heat = 0;
     }
   }

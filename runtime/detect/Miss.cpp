@@ -1,9 +1,12 @@
-// The functions here save only the registers that they use, and hand over to
-// each other by jumps. So the quicker ones come first and stay small.
+// The handlers here save only the registers that they use, and hand over to
+// each other by jumps. So the quick ones stay small, and each trusts the one
+// before.
 #include "detect/Miss.h"
 
 #include "detect/Check.h"
 #include "detect/Observers.h"
+
+#define RW_HANDLER [[clang::preserve_most, gnu::noinline]] void
 
 namespace racewindow {
 namespace {
@@ -19,8 +22,19 @@ void checkMember(Thread &T, Address Lowest, const SiteAccess &Member,
   });
 }
 
-[[clang::preserve_most, gnu::noinline]] void admitMembers(Address At,
-                                                          abi::Site &Site) {
+/// Inline code lets no site through that reaches into a second page.
+RW_HANDLER passTwoGates(Address At, abi::Site &Site) {
+  FastState &State = *__racewindow_state;
+  const bool IsWrite = Site.Limit & SiteFlags::Writes;
+  const Address Last = At + lastOffsetOf(Site);
+  if (!tagOf(wordAt(State, State.Position - 1)) ||
+      touchGate(State, At, IsWrite) != openKey(At) ||
+      touchGate(State, Last, IsWrite) != openKey(Last)) [[clang::musttail]]
+    return handleMissSlowly(At, Site);
+}
+
+/// For a hot site within a shared page.
+RW_HANDLER admitMembers(Address At, abi::Site &Site) {
   FastState &State = *__racewindow_state;
   const Thread &T = ownerOf(State);
   Granule *All = granulesOf(gateAt(State, At));
@@ -33,46 +47,47 @@ void checkMember(Thread &T, Address Lowest, const SiteAccess &Member,
   }
 }
 
-/// Inline code lets no site through that reaches into a second page.
-[[clang::preserve_most, gnu::noinline]] void passTwoGates(Address At,
-                                                          abi::Site &Site) {
-  FastState &State = *__racewindow_state;
-  const bool IsWrite = Site.Limit & WritingSite;
-  const Address Last = At + static_cast<uint8_t>(Site.Limit);
-  if (!tagOf(wordAt(State, State.Position - 1)) ||
-      touchGate(State, At, IsWrite) != openKey(At) ||
-      touchGate(State, Last, IsWrite) != openKey(Last)) [[clang::musttail]]
-    return handleMissSlowly(At, Site);
-}
-
-/// For a site within one granule that has marks or is split.
-template <AccessKind Kind>
-[[clang::preserve_most, gnu::noinline]] void admitNarrow(Address At,
-                                                         abi::Site &Site) {
-  FastState &State = *__racewindow_state;
-  Granule &Only = granulesOf(gateAt(State, At))[At % PageSize / GranuleSize];
+RW_INLINE bool admitAsOne(const Thread &T, Granule *All, Address At,
+                          const abi::Site &Site) {
   const unsigned First = At % GranuleSize;
-  if (!(Site.Limit & UniformSite) ||
-      !Only.admitNarrow(ownerOf(State), Kind, First,
-                        First + static_cast<uint8_t>(Site.Limit)))
-      [[clang::musttail]]
-    return admitMembers(At, Site);
-}
-
-[[clang::preserve_most, gnu::noinline]] void admitStretches(Address At,
-                                                            abi::Site &Site) {
-  FastState &State = *__racewindow_state;
-  Granule *All = granulesOf(gateAt(State, At));
+  const unsigned Last = First + lastOffsetOf(Site);
+  if (Last < GranuleSize && (Site.Limit & SiteFlags::IsUniform)) {
+    Granule &Only = granuleAt(All, At);
+    return Site.Limit & SiteFlags::Writes
+               ? Only.admitNarrow(T, AccessKind::Write, First, Last)
+               : Only.admitPlain(T, false) ||
+                     Only.admitNarrow(T, AccessKind::Read, First, Last);
+  }
   const auto Admits = [&](SiteShape::Stretch Bytes, bool IsWrite) {
     return !Bytes.Size ||
-           admitPlainRange(ownerOf(State), All, At + Bytes.Offset, Bytes.Size,
-                           IsWrite);
+           admitPlainRange(T, All, At + Bytes.Offset, Bytes.Size, IsWrite);
   };
-  const uint32_t Packed = loadShared(Site.Shape);
-  const auto Shape = std::bit_cast<SiteShape>(Packed);
-  if (!Packed || !Admits(Shape.Written, true) || !Admits(Shape.Read, false))
+  const auto Shape = std::bit_cast<SiteShape>(Site.Shape);
+  return Site.Shape && Admits(Shape.Written, true) && Admits(Shape.Read, false);
+}
+
+RW_HANDLER handleAnySite(Address At, abi::Site &Site) {
+  FastState &State = *__racewindow_state;
+  const abi::Gate &Gate = gateAt(State, At);
+  if (!isHot(Site) || !isSharing(Gate, At) ||
+      (At % PageSize) + lastOffsetOf(Site) >= PageSize) [[unlikely]]
+    [[clang::musttail]] return passTwoGates(At, Site);
+  if (isSampled(State)) [[unlikely]]
+    [[clang::musttail]] return handleMissSlowly(At, Site);
+  if (!admitAsOne(ownerOf(State), granulesOf(Gate), At, Site))
       [[clang::musttail]]
     return admitMembers(At, Site);
+}
+
+template <bool IsWrite>
+RW_HANDLER handleSimpleSite(Address At, abi::Site &Site) {
+  FastState &State = *__racewindow_state;
+  const abi::Gate &Gate = gateAt(State, At);
+  if (!isSharing(Gate, At) || isSampled(State) ||
+      (At % GranuleSize) + lastOffsetOf(Site) >= GranuleSize ||
+      !granuleAt(granulesOf(Gate), At).admitPlain(ownerOf(State), IsWrite))
+      [[unlikely]]
+    [[clang::musttail]] return handleAnySite(At, Site);
 }
 
 } // namespace
@@ -91,6 +106,8 @@ void checkMembers(Address At, abi::Site &Site) {
   Warmth Is = Warmth::Logged;
   if (!IsLogged)
     Is = countRun(Site) ? Warmth::Frequent : Warmth::Cold;
+  else if (Granule *All = granulesBehind(State, At); All && isSampled(State))
+    noteSimplicity(Site, All, At);
   for (const abi::SiteMember &Each : membersOf(Site)) {
     const SiteAccess Member = SiteAccess::of(Each);
     if (IsObserved) [[unlikely]]
@@ -102,28 +119,12 @@ void checkMembers(Address At, abi::Site &Site) {
 }
 
 [[clang::preserve_most]] void handleMiss(Address At, abi::Site &Site) {
-  FastState &State = *__racewindow_state;
-  const abi::Gate &Gate = gateAt(State, At);
-  // The test of the inline code, with a sharer's key: it fails for another
-  // page, for a cold site, and for one that leaves the page.
-  const uint64_t Word = logWord(At + PageSize, 0) + loadShared(Site.Word);
-  const uint64_t Key = loadShared(Gate.ReadKey);
-  if (!Key || Word - Key >= Site.Limit) [[unlikely]]
-    [[clang::musttail]] return passTwoGates(At, Site);
-  if (isSampled(State)) [[unlikely]]
-    [[clang::musttail]] return handleMissSlowly(At, Site);
-  if ((At % GranuleSize) + static_cast<uint8_t>(loadShared(Site.Limit)) >=
-      GranuleSize) [[clang::musttail]]
-    return admitStretches(At, Site);
-  Granule &Only = granulesOf(Gate)[At % PageSize / GranuleSize];
-  const Thread &T = ownerOf(State);
-  if (Site.Limit & WritingSite) {
-    if (Only.admitPlain(T, true)) [[likely]]
-      return;
-    [[clang::musttail]] return admitNarrow<AccessKind::Write>(At, Site);
-  }
-  if (!Only.admitPlain(T, false)) [[clang::musttail]]
-    return admitNarrow<AccessKind::Read>(At, Site);
+  const uint64_t Flags = loadShared(Site.Limit);
+  if (Flags & SiteFlags::ReadsSimply) [[clang::musttail]]
+    return handleSimpleSite<false>(At, Site);
+  if (Flags & SiteFlags::WritesSimply) [[clang::musttail]]
+    return handleSimpleSite<true>(At, Site);
+  [[clang::musttail]] return handleAnySite(At, Site);
 }
 
 } // namespace racewindow

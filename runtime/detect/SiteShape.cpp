@@ -51,8 +51,22 @@ void noteShape(abi::Site &Site) {
   const bool IsUniform =
       Touched.count() == Span && (Written.none() || Written == Touched);
   storeShared(Site.Limit, Site.Limit | (Span - 1) |
-                              (Written.any() ? WritingSite : 0) |
-                              (IsUniform ? UniformSite : 0));
+                              (Written.any() ? SiteFlags::Writes : 0) |
+                              (IsUniform ? SiteFlags::IsUniform : 0));
+}
+
+void noteSimplicity(abi::Site &Site, Granule *All, Address At) {
+  const uint64_t Old = loadShared(Site.Limit);
+  const bool Writes = Old & SiteFlags::Writes;
+  const Granule &First = granuleAt(All, At);
+  uint64_t New = Old & ~(SiteFlags::ReadsSimply | SiteFlags::WritesSimply);
+  if ((At % GranuleSize) + lastOffsetOf(Site) < GranuleSize &&
+      !First.isSplit() &&
+      (Writes ||
+       !(First.Written.loadShared().marks() | First.Used.loadShared().marks())))
+    New |= Writes ? SiteFlags::WritesSimply : SiteFlags::ReadsSimply;
+  if (New != Old)
+    storeShared(Site.Limit, New);
 }
 
 } // namespace racewindow
