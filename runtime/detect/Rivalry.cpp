@@ -10,9 +10,9 @@ namespace {
 /// Clashes that are further apart cost too little to matter.
 constexpr uint64_t CyclesPerClash = 4000;
 
-/// A turn ends early at the first slice that the rival does not use well.
+/// A turn ends early once the rival stalls, or does less than both did.
 constexpr uint64_t SliceCycles = 30'000;
-constexpr unsigned SlicesPerTurn = 24;
+constexpr unsigned SlicesPerTurn = 48;
 
 constexpr uint8_t MaxPatience = 10;
 
@@ -20,29 +20,30 @@ constexpr uint8_t MaxPatience = 10;
 
 void Rivalry::startSpell(const Rivalry &Other) {
   Rival = &Other;
-  StartCycle = cycles();
-  StartProgress = Progress + loadShared(Other.Progress);
+  Start = {cycles(), Progress, loadShared(Other.Progress)};
 }
 
 void Rivalry::endSpell() {
-  const uint64_t Length = cycles() - StartCycle;
+  const Reading End = {cycles(), Progress, loadShared(Rival->Progress)};
+  const uint64_t Length = End.Cycle - Start.Cycle;
   if (Length > std::exchange(Clashes, 0) * CyclesPerClash ||
-      loadShared(Rival->IsWaiting))
+      End.Theirs == Start.Theirs || loadShared(Rival->IsWaiting))
     return;
-  uint64_t Theirs = loadShared(Rival->Progress);
-  const uint64_t ByBoth = Progress + Theirs - StartProgress;
+  const uint64_t ByBoth = (End.Own - Start.Own) + (End.Theirs - Start.Theirs);
   storeShared(IsWaiting, true);
   unsigned Slices = 0;
-  for (; Slices < SlicesPerTurn; ++Slices) {
+  for (uint64_t Theirs = End.Theirs; Slices < SlicesPerTurn; ++Slices) {
     spinFor(SliceCycles);
     const uint64_t Before = std::exchange(Theirs, loadShared(Rival->Progress));
-    if ((Theirs - Before) * Length <= ByBoth * SliceCycles)
+    // The rival needs the first slice to fetch what this thread had.
+    if (Theirs == Before ||
+        (Theirs - End.Theirs) * Length <= ByBoth * Slices * SliceCycles)
       break;
   }
   storeShared(IsWaiting, false);
-  if (Slices == SlicesPerTurn)
+  if (Slices >= SlicesPerTurn / 2)
     Patience = 0;
-  else if (Slices < 2)
+  else
     Patience += Patience < MaxPatience;
 }
 

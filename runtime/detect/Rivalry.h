@@ -36,6 +36,12 @@ public:
 private:
   static constexpr uint32_t SpellClashes = 32;
 
+  struct Reading {
+    uint64_t Cycle;
+    uint64_t Own; ///< This and the next are Progress.
+    uint64_t Theirs;
+  };
+
   void startSpell(const Rivalry &Other);
   void endSpell();
 
@@ -48,10 +54,8 @@ private:
 
   uint32_t Clashes = 0;
 
-  /// As of the start of the spell.
   const Rivalry *Rival = nullptr;
-  uint64_t StartCycle = 0;
-  uint64_t StartProgress = 0; ///< Of both.
+  Reading Start = {};
 };
 
 } // namespace racewindow
