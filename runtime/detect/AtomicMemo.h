@@ -54,7 +54,7 @@ public:
   }
 
 private:
-  static constexpr unsigned IndexBits = 7;
+  static constexpr unsigned IndexBits = 8;
 
   AtomicMemo Table[1U << IndexBits];
 };
