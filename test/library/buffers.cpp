@@ -8,9 +8,12 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/select.h>
 #include <sys/socket.h>
+#include <sys/time.h>
 #include <sys/uio.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -20,6 +23,7 @@ FILE *Sink, *Source;
 iovec Parts[] = {{To, 4}, {To + 8, 4}};
 time_t Epoch;
 tm Time;
+timespec NoTime;
 sockaddr_storage Sender;
 socklen_t SenderSize;
 msghdr Message;
@@ -50,6 +54,13 @@ void runThread() {
   pthread_create(
       &Started, nullptr, [](void *) { return (void *)Started; }, nullptr);
   pthread_join(Started, &Result);
+}
+
+pid_t endedChild() {
+  const pid_t Child = fork();
+  if (!Child)
+    _exit(0);
+  return Child;
 }
 
 int main() {
@@ -122,6 +133,17 @@ int main() {
   WRITES(__readlink_chk("/proc/self/exe", To, 1, 1), To, 0);
   READS(unlinkat(-1, Text, 0), Text, 13);
   RACES(sigaction(SIGUSR1, nullptr, (struct sigaction *)To), LOAD(To[0]));
+  WRITES(clock_gettime(CLOCK_MONOTONIC, (timespec *)To), To, 15);
+  SILENT(clock_gettime(-1, (timespec *)To), LOAD(To[0]));
+  WRITES(gettimeofday((timeval *)To, nullptr), To, 15);
+  WRITES(time((time_t *)To), To, 7);
+  WRITES(timespec_get((timespec *)To, TIME_UTC), To, 15);
+  RACES(nanosleep(&NoTime, nullptr), STORE(NoTime));
+  SILENT(nanosleep(&NoTime, (timespec *)To), LOAD(To[0]));
+  WRITES(waitpid(endedChild(), (int *)To, 0), To, 3);
+  SILENT(waitpid(-1, (int *)To, WNOHANG), LOAD(To[0]));
+  RACES(wait4(endedChild(), nullptr, 0, (rusage *)To), LOAD(To[0]));
+  RACES(waitid(P_PID, endedChild(), (siginfo_t *)To, WEXITED), LOAD(To[0]));
   RACES(runThread(), LOAD(Started));
   RACES(runThread(), LOAD(Result));
   RACES(getenv("COLOUR"), setenv("COLOUR", "red", 1));

@@ -1,10 +1,12 @@
 // Waiting for child processes, which run live. A child counts as done only once
 // no thread can run, so that its speed does not change the schedule.
+#include "intercept/Effects.h"
 #include "intercept/scheduled/Waiting.h"
 #include "schedule/Idle.h"
 #include "schedule/state/State.h"
 #include "support/Syscall.h"
 
+#include <sys/resource.h>
 #include <sys/wait.h>
 
 namespace racewindow {
@@ -56,12 +58,18 @@ void awaitAnyWith(Call &C, void *, int Options) {
   awaitByPid(C, -1, nullptr, Options);
 }
 
+/// Writes the object if the call has found a child.
+template <size_t Index, typename T> void tells(Call &C) {
+  if (C.run<pid_t>() > 0)
+    writes<Index, T>(C);
+}
+
 } // namespace
 
-RW_MODEL(wait, awaitAny)
-RW_MODEL(wait3, awaitAnyWith)
-RW_MODEL(waitpid, awaitByPid)
-RW_MODEL(wait4, awaitByPid)
-RW_MODEL(waitid, awaitById)
+RW_MODEL(wait, all<awaitAny, tells<0, int>>)
+RW_MODEL(wait3, all<awaitAnyWith, tells<0, int>, tells<2, rusage>>)
+RW_MODEL(waitpid, all<awaitByPid, tells<1, int>>)
+RW_MODEL(wait4, all<awaitByPid, tells<1, int>, tells<3, rusage>>)
+RW_MODEL(waitid, all<awaitById, fills<2, siginfo_t>>)
 
 } // namespace racewindow

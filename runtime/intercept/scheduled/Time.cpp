@@ -1,4 +1,5 @@
-// Clocks, sleeps and yields. A live run passes straight through.
+// Clocks, sleeps and yields. A live run only checks their buffers.
+#include "intercept/Effects.h"
 #include "intercept/scheduled/Waiting.h"
 
 #include <sys/time.h>
@@ -88,20 +89,43 @@ void getTicks(Call &C) {
   C.answer((Used.tv_sec * CLOCKS_PER_SEC) + (Used.tv_nsec / 1000));
 }
 
+/// The time to sleep is the argument at \p Index, and the place for what is
+/// left comes next. \p IsCutShort says that the call has filled it.
+void claimSleep(Call &C, size_t Index, bool IsCutShort) {
+  C.read(C.argument<timespec *>(Index));
+  if (IsCutShort)
+    C.write(C.argument<timespec *>(Index + 1));
+}
+
+void claimSpan(Call &C) {
+  claimSleep(C, 0, C.run<int>() == -1 && errno == EINTR);
+}
+
+void claimSpanC11(Call &C) { claimSleep(C, 0, C.run<int>() == -1); }
+
+void claimClockSleep(Call &C, clockid_t, int Flags) {
+  claimSleep(C, 2, C.run<int>() == EINTR && !(Flags & TIMER_ABSTIME));
+}
+
+void claimTimespec(Call &C, const timespec *Time) {
+  if (C.run<int>())
+    C.write(Time);
+}
+
 } // namespace
 
 RW_MODEL(sleep, ifScheduled<sleepSeconds>)
 RW_MODEL(usleep, ifScheduled<sleepMicroseconds>)
-RW_MODEL(nanosleep, ifScheduled<sleepSpan>)
-RW_MODEL(thrd_sleep, ifScheduled<sleepSpanC11>)
-RW_MODEL(clock_nanosleep, ifScheduled<sleepOnClock>)
+RW_MODEL(nanosleep, all<ifScheduled<sleepSpan>, claimSpan>)
+RW_MODEL(thrd_sleep, all<ifScheduled<sleepSpanC11>, claimSpanC11>)
+RW_MODEL(clock_nanosleep, all<ifScheduled<sleepOnClock>, claimClockSleep>)
 RW_MODEL(sched_yield, ifScheduled<yield>)
 RW_MODEL(thrd_yield, ifScheduled<yield>)
 
-RW_MODEL(clock_gettime, ifScheduled<getClock>)
-RW_MODEL(gettimeofday, ifScheduled<getTimeOfDay>)
-RW_MODEL(time, ifScheduled<getSeconds>)
-RW_MODEL(timespec_get, ifScheduled<getTimespec>)
+RW_MODEL(clock_gettime, all<ifScheduled<getClock>, fills<1, timespec>>)
+RW_MODEL(gettimeofday, all<ifScheduled<getTimeOfDay>, fills<0, timeval>>)
+RW_MODEL(time, all<ifScheduled<getSeconds>, writes<0, time_t>>)
+RW_MODEL(timespec_get, all<ifScheduled<getTimespec>, claimTimespec>)
 RW_MODEL(clock, ifScheduled<getTicks>)
 
 } // namespace racewindow
