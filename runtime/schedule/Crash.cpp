@@ -11,6 +11,14 @@
 namespace racewindow {
 namespace {
 
+/// The signals that are caught whenever they have their default action.
+uint64_t Caught;
+
+/// The flags and the mask that came with that action.
+struct sigaction Replaced[NSIG];
+
+RW_THREAD_LOCAL void *SpareStack;
+
 struct Walk {
   Pc Fault;
   Vector<Pc> Frames;
@@ -64,24 +72,45 @@ void onCrash(int Signal, siginfo_t *Info, void *Context) {
 void catchCrashes() {
   if (!plan().PrintsReport)
     return;
+  for (const int Signal :
+       {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGSYS, SIGPIPE}) {
+    // A handler for the signal under test would make it arrive earlier.
+    if (Signal == plan().Model.Signal)
+      continue;
+    Caught |= signalBit(Signal);
+    struct sigaction Before{};
+    sigaction(Signal, nullptr, &Before);
+    if (Before.sa_handler == SIG_DFL)
+      catchCrashAgain(Signal);
+  }
+}
+
+void catchCrashAgain(int Signal) {
+  if (!(Caught & signalBit(Signal)))
+    return;
+  const RuntimeScope PassThrough;
   struct sigaction Action{};
   Action.sa_sigaction = onCrash;
   Action.sa_flags = SA_SIGINFO | SA_ONSTACK;
-  for (const int Signal :
-       {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGSYS, SIGPIPE}) {
-    struct sigaction Before{};
-    sigaction(Signal, nullptr, &Before);
-    // A handler for the signal under test would make it arrive earlier.
-    if (Before.sa_handler == SIG_DFL && Signal != plan().Model.Signal)
-      sigaction(Signal, &Action, nullptr);
-  }
+  sigaction(Signal, &Action, &Replaced[Signal]);
+}
+
+void hideCrashHandler(int Signal, struct sigaction &Shown) {
+  if (Shown.sa_sigaction == onCrash)
+    Shown = Replaced[Signal];
+}
+
+void hideCrashStack(stack_t &Shown) {
+  if (SpareStack && Shown.ss_sp == SpareStack)
+    Shown = {nullptr, SS_DISABLE, 0};
 }
 
 void prepareThreadForCrash() {
   constexpr size_t Size = size_t{256} << 10;
   if (!plan().PrintsReport)
     return;
-  const stack_t Spare{mapMemory(Size), 0, Size};
+  SpareStack = mapMemory(Size);
+  const stack_t Spare{SpareStack, 0, Size};
   rawSyscall(SYS_sigaltstack, &Spare, 0);
 }
 

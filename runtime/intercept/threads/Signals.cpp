@@ -7,6 +7,7 @@
 #include "intercept/scheduled/Scheduled.h"
 #include "intercept/threads/SystemThread.h"
 #include "report/SignalMask.h"
+#include "schedule/Crash.h"
 
 #include <cerrno>
 
@@ -168,12 +169,16 @@ int changeAction(int Signal, const SignalAction *New, SignalAction *Old) {
   const bool IsHandler = New && New->sa_handler != SIG_DFL &&
                          New->sa_handler != SIG_IGN &&
                          New->sa_sigaction != onSignal;
+  const bool IsDefault = New && New->sa_handler == SIG_DFL;
   SignalAction Previous{};
   Handler Before = loadHandler(Signal);
   const int Result = IsHandler && !isPassingThrough()
                          ? install(Signal, *New, Previous, Before)
                          : RW_REAL(sigaction)(Signal, New, &Previous);
   showProgramsHandler(Previous, Before);
+  hideCrashHandler(Signal, Previous);
+  if (IsDefault && !Result && !isPassingThrough())
+    catchCrashAgain(Signal);
   if (Old && !Result)
     *Old = Previous;
   return Result;
@@ -196,10 +201,18 @@ void installThroughLibc(Call &C, int Signal) {
   SignalAction After{};
   if (changeAction(Signal, nullptr, &Before))
     return;
-  if (C.run() == reinterpret_cast<Word>(onSignal))
+  if (const auto Old = C.run<sighandler_t>(); Old != SIG_HOLD && Old != SIG_ERR)
     C.answer(Before.sa_handler);
   changeAction(Signal, nullptr, &After);
   changeAction(Signal, &After, nullptr);
+}
+
+void changeStack(Call &C, const stack_t *New, stack_t *Old) {
+  C.read(New);
+  if (C.run<int>() || !Old)
+    return;
+  C.write(Old);
+  hideCrashStack(*Old);
 }
 
 void setInterrupting(Call & /*C*/, int Signal, int Interrupts) {
@@ -290,6 +303,7 @@ RW_INTERCEPTOR_ALIAS(sysv_signal, __sysv_signal);
 
 using namespace scheduled;
 RW_MODEL(sigset, installThroughLibc)
+RW_MODEL(sigaltstack, changeStack)
 RW_MODEL(siginterrupt, setInterrupting)
 RW_MODEL(kill, all<ifScheduled<signalProcess>, sends<1>>)
 RW_MODEL(sigqueue, all<ifScheduled<signalProcess>, sends<1>>)
