@@ -2,6 +2,11 @@
 // run.
 // RUN: %rwcc -g -O1 %s -o %t
 // RUN: %explore 20 -- %t large_write | FileCheck %s
+// RUN: %explore 10 -- %t in_pieces 0 | FileCheck %s
+// RUN: %explore 10 -- %t in_pieces 1 | FileCheck %s
+// RUN: %explore 20 -- %t all_until_the_end | FileCheck %s
+// RUN: %explore 20 -- %t never_blocks | FileCheck %s
+// RUN: %explore 20 -- %t wide_select | FileCheck %s
 // RUN: %explore 20 -- %t stream | FileCheck %s
 // RUN: %explore 20 -- %t multiplex | FileCheck %s
 // RUN: %explore 20 -- %t select_past_hang_up | FileCheck %s
@@ -21,8 +26,10 @@
 #include <signal.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
+#include <sys/mman.h>
 #include <sys/select.h>
 #include <sys/socket.h>
+#include <sys/uio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -45,6 +52,71 @@ static void read_to_the_end(long me) {
 SCENARIO(large_write) {
   assert(pipe(ends) == 0);
   TOGETHER(read_to_the_end, write_all_at_once);
+}
+
+static void send_parts(long me) {
+  struct iovec parts[] = {{sent, 3},
+                          {sent + 3, 0},
+                          {sent + 3, LARGE / 2 - 3},
+                          {sent + LARGE / 2, LARGE / 2}};
+  const struct msghdr message = {.msg_iov = parts, .msg_iovlen = 4};
+  assert((scenario_size ? sendmsg(ends[1], &message, 0)
+                        : writev(ends[1], parts, 4)) == LARGE);
+}
+
+static void receive_all(long me) {
+  struct iovec parts[] = {{received, 77777}, {received + 77777, LARGE - 77777}};
+  struct msghdr message = {.msg_iov = parts, .msg_iovlen = 2};
+  assert((scenario_size
+              ? recvmsg(ends[0], &message, MSG_WAITALL)
+              : recv(ends[0], received, LARGE, MSG_WAITALL)) == LARGE);
+  assert(memcmp(sent, received, LARGE) == 0);
+}
+
+SCENARIO(in_pieces) {
+  const int room = 16384;
+  for (int i = 0; i < LARGE; i += 97)
+    sent[i] = i % 251;
+  assert(socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0);
+  setsockopt(ends[1], SOL_SOCKET, SO_SNDBUF, &room, sizeof room);
+  TOGETHER(receive_all, send_parts);
+}
+
+static void receive_too_much(long me) {
+  assert(recv(ends[0], received, 9, MSG_WAITALL) == 2);
+}
+
+static void send_twice(long me) {
+  assert(write(ends[1], "a", 1) == 1 && write(ends[1], "b", 1) == 1);
+  shutdown(ends[1], SHUT_WR);
+}
+
+SCENARIO(all_until_the_end) {
+  assert(socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0);
+  TOGETHER(receive_too_much, send_twice);
+}
+
+/* poll calls none of these ready, yet each returns at once. */
+static void call_in_vain(long me) {
+  int pair[2];
+  char byte;
+  struct epoll_event event;
+  const struct iovec nothing = {&byte, 0};
+  assert(read(ends[0], &byte, 0) == 0 && readv(ends[0], &nothing, 1) == 0);
+  assert(pread(ends[0], &byte, 1, 0) == -1 && errno == ESPIPE);
+  assert(recv(ends[0], &byte, 1, 0) == -1 && errno == ENOTSOCK);
+  assert(read(eventfd(0, 0), &byte, 1) == -1 && errno == EINVAL);
+  assert(epoll_wait(epoll_create1(0), &event, 0, -1) == -1 && errno == EINVAL);
+  assert(socketpair(AF_UNIX, SOCK_STREAM, 0, pair) == 0);
+  assert(accept(pair[0], NULL, NULL) == -1 && errno == EINVAL);
+  assert(write(pair[0], sent, 80000) == 80000 && write(pair[0], sent, 1) == 1);
+}
+
+static void drain(long me) { assert(read(ends[0], received, 1) == 1); }
+
+SCENARIO(never_blocks) {
+  assert(pipe(ends) == 0 && write(ends[1], "a", 1) == 1);
+  TOGETHER(call_in_vain, drain);
 }
 
 static void read_line(long me) {
@@ -104,6 +176,20 @@ static void await_event_or_exception(long me) {
 SCENARIO(select_past_hang_up) {
   ends[0] = eventfd(0, 0);
   TOGETHER(await_event_or_exception, raise_event);
+}
+
+static void select_up_to_the_limit(long me) {
+  char *pages = mmap(NULL, 8192, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  fd_set *set = (fd_set *)(pages + 4096) - 1;
+  mprotect(pages + 4096, 4096, PROT_NONE);
+  FD_SET(ends[0], set);
+  assert(select(1 << 20, set, NULL, NULL, NULL) == 1);
+}
+
+SCENARIO(wide_select) {
+  ends[0] = eventfd(0, 0);
+  TOGETHER(select_up_to_the_limit, raise_event);
 }
 
 static void run_child(long me) {

@@ -4,6 +4,7 @@
 #include "support/SpinLock.h"
 #include "support/Syscall.h"
 
+#include <sys/select.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 
@@ -176,7 +177,9 @@ void passDescriptor(int Number) {
   watchChannel(Own.Out, Copy.Out);
 }
 
-int lastOpenBelow(int Limit) {
+int selectedBits(int Limit) {
+  if (Limit <= FD_SETSIZE)
+    return Limit;
   int Number = std::min<int>(Limit, ChunkCount * ChunkSize);
   while (--Number >= 0) {
     const Descriptor *Entry = peek(Number);
@@ -185,7 +188,7 @@ int lastOpenBelow(int Limit) {
     else if (loadShared(Entry->Is) != State::Closed)
       break;
   }
-  return Number;
+  return std::max(Number + 1, FD_SETSIZE);
 }
 
 bool locateDescriptor(Address At, Location &Found) {

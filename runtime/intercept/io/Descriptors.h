@@ -40,18 +40,23 @@ Ends useDescriptor(const Claims &By, int Number);
 /// will have only the ends that follow from the file.
 void passDescriptor(int Number);
 
-/// The highest number under \p Limit that is known to be open, or -1.
-int lastOpenBelow(int Limit);
+/// How many bits of its sets a select with \p Limit uses. The kernel stops at
+/// the end of its table, so programs pass their limit on open files with sets
+/// of the usual size.
+int selectedBits(int Limit);
 
 /// For a report.
 bool locateDescriptor(Address At, Location &Found);
 
+using scheduled::Data;
+
 /// Runs a call that takes from the descriptor, and may wait until it can.
 /// \p Flags are those of recv. Returns the result, as a count.
-inline ptrdiff_t receive(Call &C, int Number, int Flags = 0) {
+inline ptrdiff_t receive(Call &C, int Number, int Flags = 0,
+                         Data Form = Data::Otherwise) {
   const Ends Used = useDescriptor(C, Number);
   if (isScheduled())
-    scheduled::awaitInput(C, Number, Flags);
+    scheduled::takeInput(C, Number, Flags, Form);
   const auto Count = C.run<ptrdiff_t>();
   if (static_cast<int>(Count) != -1)
     receiveFrom(Used.In);
@@ -61,12 +66,12 @@ inline ptrdiff_t receive(Call &C, int Number, int Flags = 0) {
 /// The same for a call that gives. The receiver may act before it returns, so
 /// the caller claims the data first.
 inline ptrdiff_t transmit(Call &C, int Number, int Flags = 0,
-                          bool IsPlainBuffer = false) {
-  if (isScheduled() && !scheduled::awaitRoom(C, Number, Flags))
+                          Data Form = Data::Otherwise) {
+  if (isScheduled() && !scheduled::awaitRoom(C, Number, Flags, Form))
     return C.run<ptrdiff_t>();
   sendInto(useDescriptor(C, Number).Out);
   if (isScheduled())
-    scheduled::transmit(C, Number, Flags, IsPlainBuffer);
+    scheduled::giveOutput(C, Number, Flags, Form);
   return C.run<ptrdiff_t>();
 }
 

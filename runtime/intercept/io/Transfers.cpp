@@ -56,7 +56,8 @@ void gatherFrom(Call &C, int Number, const iovec *Parts, size_t Count,
 
 void receiveBytes(Call &C, int Number, void *Buffer, size_t Size, int Flags) {
   // With MSG_TRUNC the count is the whole datagram's.
-  if (const ptrdiff_t Count = receive(C, Number, Flags); Count > 0)
+  if (const ptrdiff_t Count = receive(C, Number, Flags, Data::Buffer);
+      Count > 0)
     C.write(Buffer, std::min<size_t>(Count, Size));
 }
 
@@ -70,13 +71,13 @@ void readBytes(Call &C, int Number, void *Buffer, size_t Size) {
 }
 
 void readVector(Call &C, int Number, const iovec *Parts, int Count) {
-  scatterInto(C, Parts, Count, receive(C, Number));
+  scatterInto(C, Parts, Count, receive(C, Number, 0, Data::Vector));
 }
 
 void sendBytes(Call &C, int Number, const void *Buffer, size_t Size,
                int Flags) {
   C.read(Buffer, sendLimit(Number, Size, Flags));
-  transmit(C, Number, Flags, /*IsPlainBuffer=*/true);
+  transmit(C, Number, Flags, Data::Buffer);
 }
 
 void writeBytes(Call &C, int Number, const void *Buffer, size_t Size) {
@@ -85,7 +86,7 @@ void writeBytes(Call &C, int Number, const void *Buffer, size_t Size) {
 
 void writeVector(Call &C, int Number, const iovec *Parts, int Count) {
   gatherFrom(C, Number, Parts, Count, 0);
-  transmit(C, Number);
+  transmit(C, Number, 0, Data::Vector);
 }
 
 /// A buffer and then a pointer to its size, which the call updates.
@@ -134,7 +135,7 @@ void claimSent(Call &C, int Number, const msghdr &Message, int Flags) {
 
 void receiveMessage(Call &C, int Number, const msghdr *Message, int Flags) {
   const socklen_t NameRoom = Message ? Message->msg_namelen : 0;
-  const ptrdiff_t Count = receive(C, Number, Flags);
+  const ptrdiff_t Count = receive(C, Number, Flags, Data::Message);
   if (Count < 0 || !Message)
     return;
   claimReceived(C, *Message, Count);
@@ -154,7 +155,7 @@ void receiveMessages(Call &C, int Number, const mmsghdr *Messages, unsigned,
 void sendMessage(Call &C, int Number, const msghdr *Message, int Flags) {
   if (Message)
     claimSent(C, Number, *Message, Flags);
-  transmit(C, Number, Flags);
+  transmit(C, Number, Flags, Data::Message);
 }
 
 void sendMessages(Call &C, int Number, const mmsghdr *Messages, unsigned Count,

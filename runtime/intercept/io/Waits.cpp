@@ -5,7 +5,6 @@
 #include <poll.h>
 #include <sys/epoll.h>
 #include <sys/ioctl.h>
-#include <sys/select.h>
 
 namespace racewindow {
 namespace {
@@ -26,10 +25,7 @@ void selectSet(Call &C, int Limit, const char *Readable, const char *Writable,
                const char *Failed) {
   if (C.run<int>() < 0)
     return;
-  // The kernel stops at the end of its table, so programs pass their limit on
-  // open files with sets of the usual size.
-  if (Limit > FD_SETSIZE)
-    Limit = std::max(lastOpenBelow(Limit) + 1, FD_SETSIZE);
+  Limit = selectedBits(Limit);
   for (int Number = 0; Readable && Number < Limit; ++Number)
     if ((Readable[Number / 8] >> (Number % 8)) & 1)
       receiveFrom(endsOf(Number).In);

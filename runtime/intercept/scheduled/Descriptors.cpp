@@ -1,4 +1,6 @@
 // Blocking I/O. The kernel says when a real call would not block.
+#include "intercept/io/Descriptors.h"
+#include "intercept/scheduled/Remainder.h"
 #include "intercept/scheduled/Waiting.h"
 #include "report/SignalMask.h"
 #include "schedule/Process.h"
@@ -16,6 +18,14 @@ namespace racewindow::scheduled {
 namespace {
 
 using Watched = Vector<pollfd>;
+
+constexpr const char *ReadStep = "read a descriptor";
+
+Step namedStep(const Call &C, const char *Name) {
+  Step Next = stepOn(StepKind::System, nullptr, C.caller());
+  Next.Name = Name;
+  return Next;
+}
 
 bool isAnyReady(const void *Erased) {
   const Watched &Set = *static_cast<const Watched *>(Erased);
@@ -50,14 +60,13 @@ WaitResult awaitAny(Call &C, Filler Fill, const char *Name, VirtualTime Due,
     const RuntimeScope Scope;
     Fill(*(Set = create<Watched>()));
   }
-  Wait Next{.What = stepOn(StepKind::System, nullptr, C.caller()),
-            .IsReady = IsReady,
-            .Context = Set,
-            .Deadline = Due,
-            .Action = "waits for a file descriptor",
-            .EndsOn = EndsOn,
-            .IsExternal = isAnyExternal};
-  Next.What.Name = Name;
+  const Wait Next{.What = namedStep(C, Name),
+                  .IsReady = IsReady,
+                  .Context = Set,
+                  .Deadline = Due,
+                  .Action = "waits for a file descriptor",
+                  .EndsOn = EndsOn,
+                  .IsExternal = isAnyExternal};
   const WaitResult Result = awaitOrCancel(Next);
   const RuntimeScope Scope;
   destroy(Set);
@@ -75,9 +84,11 @@ long statusFlags(int Descriptor) {
   return rawSyscall(SYS_fcntl, Descriptor, F_GETFL);
 }
 
-bool mayBlock(int Descriptor, int Flags) {
+bool mayBlock(int Descriptor, int Flags, short Event) {
   const long Status = statusFlags(Descriptor);
-  return Status >= 0 && !(Status & O_NONBLOCK) && !(Flags & MSG_DONTWAIT);
+  const int WrongWay = Event == POLLIN ? O_WRONLY : O_RDONLY;
+  return Status >= 0 && !(Status & O_NONBLOCK) && !(Flags & MSG_DONTWAIT) &&
+         (Status & O_ACCMODE) != WrongWay;
 }
 
 VirtualTime socketDeadline(int Descriptor, int Option) {
@@ -89,23 +100,20 @@ VirtualTime socketDeadline(int Descriptor, int Option) {
              : Never;
 }
 
-/// Returns an error number.
-int awaitOne(Call &C, int Descriptor, int Flags, short Event) {
+/// Returns an error number. Unless \p Waits, the step can be taken at any time.
+int awaitOne(Call &C, int Descriptor, int Flags, short Event,
+             bool Waits = true) {
   const bool Reads = Event == POLLIN;
-  const char *Name = Reads ? "read a descriptor" : "write a descriptor";
-  const bool IsWrongWay =
-      (statusFlags(Descriptor) & O_ACCMODE) == (Reads ? O_WRONLY : O_RDONLY);
-  if (!mayBlock(Descriptor, Flags) || IsWrongWay) {
-    Step Next = stepOn(StepKind::System, nullptr, C.caller());
-    Next.Name = Name;
-    reach(Next);
+  const char *Name = Reads ? ReadStep : "write a descriptor";
+  if (!mayBlock(Descriptor, Flags, Event)) {
+    reach(namedStep(C, Name));
     return 0;
   }
   const int Error = errorOf(awaitAny(
       C, [&](Watched &Set) { Set.push({Descriptor, Event, 0}); }, Name,
       socketDeadline(Descriptor, Reads ? SO_RCVTIMEO : SO_SNDTIMEO),
       Interruption::UnlessRestart,
-      !Reads && isOwnOutput(Descriptor) ? nullptr : isAnyReady));
+      Waits && (Reads || !isOwnOutput(Descriptor)) ? isAnyReady : nullptr));
   return Error == ETIMEDOUT ? EAGAIN : Error;
 }
 
@@ -122,7 +130,8 @@ ptrdiff_t runWithoutBlocking(Call &C, int Descriptor) {
   rawSyscall(SYS_fcntl, Descriptor, F_SETFL, Status | O_NONBLOCK);
   const auto Count = C.run<ptrdiff_t>();
   rawSyscall(SYS_fcntl, Descriptor, F_SETFL, Status);
-  return Count;
+  // Some calls return an int.
+  return static_cast<int>(Count) == -1 ? -1 : Count;
 }
 
 bool isChannel(int Descriptor) {
@@ -132,6 +141,82 @@ bool isChannel(int Descriptor) {
          !isOwnOutput(Descriptor);
 }
 
+bool hasInput(int Descriptor) {
+  pollfd Entry{Descriptor, POLLIN, 0};
+  return rawSyscall(SYS_poll, &Entry, 1, 0) > 0;
+}
+
+/// Answers a call that needs no input: it asks for nothing, or is refused.
+/// Trying it changes a flag that other processes may share, and would see.
+bool answersWithoutInput(Call &C, int Descriptor, Data Form) {
+  const bool IsEmpty = Form == Data::Buffer && !C.argument<size_t>(2);
+  if (!IsEmpty && (isInherited(Descriptor) || hasChildren()))
+    return false;
+  const int Before = errno;
+  pthread_testcancel();
+  Call Attempt = C;
+  const ptrdiff_t Count = runWithoutBlocking(Attempt, Descriptor);
+  if (Count < 0 && errno == EAGAIN) {
+    errno = Before;
+    return false;
+  }
+  C.answer(Count);
+  return true;
+}
+
+/// The step of a blocking call that takes input. Returns false if it has
+/// answered the call.
+bool awaitInput(Call &C, int Descriptor, int Flags, Data Form) {
+  int Error = 0;
+  if (hasInput(Descriptor)) {
+    Error = awaitOne(C, Descriptor, Flags, POLLIN, /*Waits=*/false);
+    if (!Error && hasInput(Descriptor))
+      return true;
+  }
+  if (!Error && answersWithoutInput(C, Descriptor, Form)) {
+    const int Outcome = errno;
+    reach(namedStep(C, ReadStep));
+    errno = Outcome;
+    return false;
+  }
+  if (!Error)
+    Error = awaitOne(C, Descriptor, Flags, POLLIN);
+  if (Error)
+    fail(C, Error);
+  return !Error;
+}
+
+bool waitsForAll(int Descriptor, int Flags) {
+  int Type = 0;
+  socklen_t Size = sizeof Type;
+  if ((Flags & (MSG_WAITALL | MSG_PEEK | MSG_OOB)) == MSG_WAITALL)
+    rawSyscall(SYS_getsockopt, Descriptor, SOL_SOCKET, SO_TYPE, &Type, &Size);
+  return Type == SOCK_STREAM;
+}
+
+/// Follows the call's first step.
+void moveAll(Call &C, int Descriptor, int Flags, Data Form, short Event) {
+  Remainder Rest(C, Form, Event == POLLIN);
+  for (;;) {
+    Call Piece = Rest.next();
+    const ptrdiff_t Count = runWithoutBlocking(Piece, Descriptor);
+    noteTransfer(Descriptor, Count);
+    const bool GoesOn = Count < 0 ? errno == EAGAIN : Rest.advance(Count);
+    const int Error = GoesOn ? awaitOne(C, Descriptor, Flags, Event) : 0;
+    if (Error && !Rest.moved())
+      return fail(C, Error);
+    if (Error || !GoesOn)
+      return C.answer(Rest.moved() ? Rest.moved() : Count);
+  }
+}
+
+/// The kernel refuses these at once.
+bool hasBadCount(const Call &C, Multiplexer Kind) {
+  return Kind == Multiplexer::Select
+             ? C.argument<int>(0) < 0
+             : Kind == Multiplexer::Epoll && C.argument<int>(2) <= 0;
+}
+
 void listWatched(const Call &C, Multiplexer Kind, Watched &Set) {
   if (Kind == Multiplexer::Poll) {
     Set.append({C.argument<pollfd *>(0), C.argument<nfds_t>(1)});
@@ -139,9 +224,9 @@ void listWatched(const Call &C, Multiplexer Kind, Watched &Set) {
     Set.push({C.argument<int>(0), POLLIN, 0});
   } else {
     constexpr short Events[] = {POLLIN, POLLOUT, POLLPRI};
+    const int Limit = selectedBits(C.argument<int>(0));
     for (size_t I = 0; I < std::size(Events); ++I)
-      for (int Number = 0;
-           C.argument<Word>(I + 1) && Number < C.argument<int>(0); ++Number)
+      for (int Number = 0; C.argument<Word>(I + 1) && Number < Limit; ++Number)
         if ((C.argument<uint8_t *>(I + 1)[Number / 8] >> (Number % 8)) & 1)
           Set.push({Number, Events[I], 0});
   }
@@ -163,14 +248,20 @@ std::optional<VirtualTime> deadlineFrom(Word Given, Timeout Form) {
 
 } // namespace
 
-void awaitInput(Call &C, int Descriptor, int Flags) {
-  if (const int Error = awaitOne(C, Descriptor, Flags, POLLIN))
-    return fail(C, Error);
+void takeInput(Call &C, int Descriptor, int Flags, Data Form) {
+  if (!mayBlock(Descriptor, Flags, POLLIN))
+    reach(namedStep(C, ReadStep));
+  else if (awaitInput(C, Descriptor, Flags, Form) && Form != Data::Otherwise &&
+           waitsForAll(Descriptor, Flags))
+    return moveAll(C, Descriptor, Flags, Form, POLLIN);
   noteTransfer(Descriptor, C.run<int>());
 }
 
-bool awaitRoom(Call &C, int Descriptor, int Flags) {
-  const int Error = awaitOne(C, Descriptor, Flags, POLLOUT);
+// poll asks for more room than a write may need, so one that can be made in
+// pieces is simply tried.
+bool awaitRoom(Call &C, int Descriptor, int Flags, Data Form) {
+  const int Error = awaitOne(C, Descriptor, Flags, POLLOUT,
+                             Form == Data::Otherwise || !isChannel(Descriptor));
   if (Error)
     fail(C, Error);
   return !Error;
@@ -179,9 +270,7 @@ bool awaitRoom(Call &C, int Descriptor, int Flags) {
 void close(Call &C, int Descriptor) {
   if (!isChannel(Descriptor))
     return;
-  Step Next = stepOn(StepKind::System, nullptr, C.caller());
-  Next.Name = "close a descriptor";
-  reach(Next);
+  reach(namedStep(C, "close a descriptor"));
   noteTransfer(Descriptor, 0);
 }
 
@@ -191,27 +280,11 @@ void refillStream(Call &C, int Descriptor) {
   noteTransfer(Descriptor, 0);
 }
 
-void transmit(Call &C, int Descriptor, int Flags, bool IsPlainBuffer) {
-  if (!mayBlock(Descriptor, Flags) || !isChannel(Descriptor))
-    return noteTransfer(Descriptor, C.run<int>());
-  Call Rest = C;
-  ptrdiff_t Sent = 0;
-  for (;;) {
-    Call Attempt = Rest;
-    const ptrdiff_t Count = runWithoutBlocking(Attempt, Descriptor);
-    noteTransfer(Descriptor, Count);
-    Sent += std::max<ptrdiff_t>(Count, 0);
-    const bool GoesOn = Count < 0
-                            ? errno == EAGAIN
-                            : IsPlainBuffer && Sent < C.argument<ptrdiff_t>(2);
-    const int Error = GoesOn ? awaitOne(C, Descriptor, Flags, POLLOUT) : 0;
-    if (Error && !Sent)
-      return fail(C, Error);
-    if (Error || !GoesOn)
-      return C.answer(Sent ? Sent : Count);
-    Rest.replaceArgument(1, C.argument<Word>(1) + Sent);
-    Rest.replaceArgument(2, C.argument<Word>(2) - Sent);
-  }
+void giveOutput(Call &C, int Descriptor, int Flags, Data Form) {
+  if (mayBlock(Descriptor, Flags, POLLOUT) && isChannel(Descriptor))
+    moveAll(C, Descriptor, Flags, Form, POLLOUT);
+  else
+    noteTransfer(Descriptor, C.run<int>());
 }
 
 void awaitDescriptors(Call &C, Multiplexer Kind, Timeout Form, bool TakesMask) {
@@ -220,7 +293,7 @@ void awaitDescriptors(Call &C, Multiplexer Kind, Timeout Form, bool TakesMask) {
                                                     : 4;
   const std::optional<VirtualTime> Due =
       deadlineFrom(C.argument<Word>(Index), Form);
-  if (!Due)
+  if (!Due || hasBadCount(C, Kind))
     return;
   std::optional<ScopedSignalMask> Meanwhile;
   if (const uint64_t *Mask =

@@ -59,13 +59,15 @@ void signalThread(Call &C, pthread_t Handle);
 enum class SignalWait : uint8_t { IntoArgument, WithInfo, Timed };
 void awaitSignal(Call &C, SignalWait Form);
 
-/// Each may run or answer the call. \p Flags are those of recv and send. With
-/// \p IsPlainBuffer, the call's second and third arguments are the data.
-void awaitInput(Call &C, int Descriptor, int Flags = 0);
-bool awaitRoom(Call &C, int Descriptor, int Flags = 0);
+/// How the arguments after a call's descriptor give its data.
+enum class Data : uint8_t { Otherwise, Buffer, Vector, Message };
+
+/// Each may run or answer the call. \p Flags are those of recv and send.
+void takeInput(Call &C, int Descriptor, int Flags, Data Form);
+bool awaitRoom(Call &C, int Descriptor, int Flags, Data Form);
+void giveOutput(Call &C, int Descriptor, int Flags, Data Form);
 void close(Call &C, int Descriptor);
 void refillStream(Call &C, int Descriptor);
-void transmit(Call &C, int Descriptor, int Flags, bool IsPlainBuffer);
 
 /// How a call that waits for descriptors takes its timeout.
 enum class Timeout : uint8_t { Milliseconds, Timeval, Timespec };
