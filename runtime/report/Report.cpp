@@ -2,6 +2,7 @@
 
 #include "options/Options.h"
 #include "report/Exclusive.h"
+#include "report/FacetCache.h"
 #include "report/Format.h"
 #include "report/Identity.h"
 #include "report/Output.h"
@@ -130,6 +131,8 @@ void startReporting() {
 }
 
 bool report(const Finding &Found) {
+  if (isRaceInFacetCache(Found))
+    return false;
   if (Hooks.BeforeSuppressions)
     Hooks.BeforeSuppressions(Found);
   if (!isTurnedOn(Found))
