@@ -9,10 +9,13 @@
 namespace racewindow {
 namespace {
 
+constexpr size_t SenderCount = 4;
+
 struct Channel {
   SpinLock Lock;
   SyncClock Clock;
   Vector<ChannelId> Watched;
+  Sender Senders[SenderCount];
 };
 
 constexpr ChannelId PoolSize = 4096;
@@ -30,10 +33,27 @@ Channel *find(ChannelId Id) {
 }
 
 void acquireChannel(Thread &T, Channel &From) {
-  if (From.Clock.isKnownTo(T.Clock))
+  // These come first, so that the clock is no older than they are.
+  Epoch Latest[SenderCount];
+  for (size_t I = 0; I < SenderCount; ++I)
+    Latest[I] = From.Senders[I].Latest.loadShared();
+  if (!From.Clock.isKnownTo(T.Clock)) {
+    const Guard Hold(From.Lock);
+    From.Clock.acquire(T);
+  }
+  for (const Epoch Sent : Latest)
+    if (!T.covers(Sent) && !T.IgnoredSync)
+      learn(T, Sent);
+}
+
+[[gnu::noinline]] void sendUnderLock(Thread &T, Channel &To, Sender &Own) {
+  const Guard Hold(To.Lock);
+  const Epoch Now = T.Now;
+  To.Clock.release(T);
+  if (Own.Latest.time() && Own.Latest.slot() != Now.slot())
     return;
-  const Guard Hold(From.Lock);
-  From.Clock.acquire(T);
+  storeShared(Own.LearnedAt, T.LearnedAt);
+  Own.Latest.storeShared(Now);
 }
 
 /// NoChannel past the last.
@@ -56,11 +76,20 @@ ChannelId newChannel() {
 
 void sendInto(ChannelId Id) {
   const RuntimeScope Scope;
+  Thread &T = Scope.thread();
   Channel *To = find(Id);
-  if (!To)
+  if (!To || T.IgnoredSync)
     return;
-  const Guard Hold(To->Lock);
-  To->Clock.release(Scope.thread());
+  Sender &Own = To->Senders[T.Now.slot() % SenderCount];
+  if (Own.standsFor(T))
+    Own.sendAgain(T);
+  else
+    sendUnderLock(T, *To, Own);
+}
+
+Sender *senderInto(ChannelId Id, const Thread &T) {
+  Channel *To = find(Id);
+  return To ? &To->Senders[T.Now.slot() % SenderCount] : nullptr;
 }
 
 void receiveFrom(ChannelId Id) {

@@ -4,7 +4,7 @@
 #ifndef RACEWINDOW_INTERCEPT_IO_CHANNELS_H
 #define RACEWINDOW_INTERCEPT_IO_CHANNELS_H
 
-#include "support/Base.h"
+#include "detect/Slot.h"
 
 namespace racewindow {
 
@@ -28,6 +28,29 @@ ChannelId newChannel();
 // These are called outside a RuntimeScope.
 void sendInto(ChannelId Id);
 void receiveFrom(ChannelId Id);
+
+/// Lets a thread send again without a lock, as a stream does for each
+/// character. It belongs for good to the first slot that sends through it.
+struct Sender {
+  /// All else that its thread then knew is in the channel's clock.
+  Epoch Latest;
+  Time LearnedAt = 0;
+
+  RW_INLINE bool standsFor(const Thread &T) const {
+    const Epoch Last = Latest.loadShared();
+    return Last.time() && Last.slot() == T.Now.slot() &&
+           loadShared(LearnedAt) == T.LearnedAt && !T.IgnoredSync;
+  }
+
+  /// Inside a RuntimeScope, and only if it stands for \p T.
+  RW_INLINE void sendAgain(Thread &T) {
+    Latest.storeShared(T.Now);
+    tick(T);
+  }
+};
+
+/// The one that may stand for \p T. Null if the channel orders nothing.
+Sender *senderInto(ChannelId Id, const Thread &T);
 
 /// Receiving from \p Watcher receives from \p Watched too, from now on.
 void watchChannel(ChannelId Watcher, ChannelId Watched);

@@ -8,12 +8,6 @@
 namespace racewindow {
 namespace {
 
-/// -1 for a memory stream, whose field libc leaves as malloc found it.
-int numberOf(const FILE *Stream) {
-  constexpr int IsFileBuffer = 0x2000;
-  return Stream->_flags & IsFileBuffer ? Stream->_fileno : -1;
-}
-
 bool hasUnwritten(const FILE *Stream) {
   return Stream->_IO_write_ptr > Stream->_IO_write_base;
 }
@@ -256,9 +250,6 @@ RW_MODEL(flockfile, lockStream)
 RW_MODEL(ftrylockfile, tryLockStream)
 RW_MODEL(funlockfile, unlockStream)
 
-RW_MODEL(fputc, putLetter<1>)
-RW_MODEL(putc, putLetter<1>)
-RW_MODEL(putchar, putLetter<StandardOutput>)
 RW_MODEL(fputs, putString<1>)
 RW_MODEL(puts, putString<StandardOutput>)
 RW_MODEL(fwrite, putItems)

@@ -10,6 +10,12 @@
 
 namespace racewindow {
 
+/// -1 for a memory stream, whose field libc leaves as malloc found it.
+inline int numberOf(const FILE *Stream) {
+  constexpr int IsFileBuffer = 0x2000;
+  return Stream->_flags & IsFileBuffer ? Stream->_fileno : -1;
+}
+
 /// Runs a call that puts up to \p Size bytes, which the caller has claimed.
 void putInto(Call &C, FILE *Stream, size_t Size = SIZE_MAX);
 
