@@ -2,9 +2,9 @@
 
 #include "options/Options.h"
 #include "report/Exclusive.h"
-#include "report/FacetCache.h"
 #include "report/Format.h"
 #include "report/Identity.h"
+#include "report/LibraryRaces.h"
 #include "report/Output.h"
 #include "report/SignalMask.h"
 #include "report/Suppressions.h"
@@ -137,6 +137,8 @@ bool report(const Finding &Found) {
     Hooks.BeforeSuppressions(Found);
   if (!isTurnedOn(Found))
     return true;
+  if (isRaceInAtomicPointer(Found))
+    return false;
   const uint64_t Key = stackKey(Found);
   if (const std::optional<Verdict> Known = screen(Found, Key))
     return Known->IsSettled;

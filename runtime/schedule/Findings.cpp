@@ -1,6 +1,7 @@
 #include "schedule/Findings.h"
 
 #include "detect/Stack.h"
+#include "report/LibraryRaces.h"
 #include "report/Report.h"
 #include "report/Suppressions.h"
 #include "report/Symbols.h"
@@ -62,8 +63,9 @@ bool onFinding(const Finding &Found) {
 void beforeSuppressions(const Finding &Found) {
   if (!isAttached())
     return;
-  session().Outcome.MayAwaitSymbolizer =
-      plan().PrintsReport || hasSuppressions();
+  session().Outcome.MayAwaitSymbolizer = plan().PrintsReport ||
+                                         hasSuppressions() ||
+                                         mayBeRaceInAtomicPointer(Found);
   // Wherever a race is not a finding, it is a place to switch threads.
   if (Found.Kind == FindingKind::DataRace)
     learnSites(Found, LearnedSite::Type::Racy);

@@ -1,5 +1,7 @@
-#include "report/FacetCache.h"
+#include "report/LibraryRaces.h"
 
+#include "report/Exclusive.h"
+#include "report/Symbols.h"
 #include "support/Syscall.h"
 
 #include <algorithm>
@@ -57,6 +59,16 @@ bool fitsCache(const Event &What) {
 
 bool isOneByte(const Event &What) { return What.Access->Size == 1; }
 
+bool accessesPointer(const Event &What, AccessKind Kind) {
+  return What.Access && What.Access->Kind == Kind &&
+         What.Access->Size == sizeof(Address);
+}
+
+bool isInAtomicPointer(const Frame *Place) {
+  return Place->File.ends_with("/bits/shared_ptr_atomic.h") ||
+         Place->Function.starts_with("std::_Sp_atomic<");
+}
+
 } // namespace
 
 bool isRaceInFacetCache(const Finding &Found) {
@@ -69,6 +81,27 @@ bool isRaceInFacetCache(const Finding &Found) {
     if (isCharacterFacet(Object))
       return true;
   return false;
+}
+
+// The writer holds the lock: the lowest bit of the aligned pointer that
+// follows.
+bool mayBeRaceInAtomicPointer(const Finding &Found) {
+  return Found.Kind == FindingKind::DataRace && Found.Events.size() == 2 &&
+         accessesPointer(Found.Events[0], AccessKind::Write) &&
+         accessesPointer(Found.Events[1], AccessKind::Read) &&
+         peek<Address>(Found.At + sizeof(Address)) % sizeof(Address) == 1;
+}
+
+bool isRaceInAtomicPointer(const Finding &Found) {
+  bool IsInside = false;
+  if (mayBeRaceInAtomicPointer(Found))
+    exclusively([&] {
+      const ResolvedStack Write = resolveStack(Found.Events[0].Stack);
+      const ResolvedStack Read = resolveStack(Found.Events[1].Stack);
+      IsInside = std::ranges::any_of(Write.Frames, isInAtomicPointer) &&
+                 !Read.Frames.empty() && isInAtomicPointer(Read.Frames[0]);
+    });
+  return IsInside;
 }
 
 } // namespace racewindow
