@@ -18,8 +18,9 @@
 std::atomic<std::shared_ptr<int>> Shared;
 std::shared_ptr<int> Expected;
 
+static int Turns;
+
 static void inTurns(auto First, auto Second) {
-  static int Turns;
   const std::jthread Other([&] { First(), pass_turn(); });
   await_turn(++Turns);
   Second();

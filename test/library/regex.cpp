@@ -20,8 +20,9 @@ struct Facet : std::ctype<char> {
   mutable volatile char Own = 0;
 };
 
+static int Turns;
+
 static void inTurns(auto Step) {
-  static int Turns;
   std::thread Other([&] { Step(), pass_turn(); });
   await_turn(++Turns);
   Step();
