@@ -84,8 +84,7 @@ QUIET(condition) {
   static bool IsDone;
   const auto Wait = [](std::condition_variable *Shared) {
     std::unique_lock Hold(Mutex);
-    while (!IsDone)
-      Shared->wait(Hold);
+    Shared->wait(Hold, [] { return IsDone; });
     IsDone = false;
   };
   const auto Notify = [](std::condition_variable *Shared, bool Deletes) {

@@ -40,9 +40,9 @@ using enum std::memory_order;
 static long Rounds;
 
 static void together(int Count, auto Body) {
-  std::vector<std::jthread> Threads;
+  std::vector<std::jthread> Threads(Count);
   for (int Me = 0; Me < Count; ++Me)
-    Threads.emplace_back(Body, Me);
+    Threads[Me] = std::jthread(Body, Me);
 }
 
 static void until(auto Holds) {
@@ -126,7 +126,7 @@ static void ringWithFences() {
         assert(Cells[I % Size] == I);
       else
         Cells[I % Size] = I;
-      std::atomic_thread_fence(Me ? NEEDS(release) : release);
+      std::atomic_thread_fence(NEEDS(release));
       (Me ? Read : Written).store(I + 1, relaxed);
     }
   });
@@ -344,7 +344,7 @@ static void waitAndNotify() {
 }
 
 struct Hopper {
-  struct promise_type {
+  struct promise_type { // NOLINT(readability-identifier-naming)
     Hopper get_return_object() { return {}; }
     std::suspend_never initial_suspend() { return {}; }
     std::suspend_never final_suspend() noexcept { return {}; }
@@ -384,7 +384,7 @@ static void coroutines() {
 }
 
 int main(int, char **Words) {
-  Rounds = atol(Words[2]);
+  Rounds = strtol(Words[2], nullptr, 10);
 #define RUN_IF_NAMED(Name)                                                     \
   if (!strcmp(Words[1], #Name) || !strcmp(Words[1], "all"))                    \
   Name()
