@@ -5,6 +5,7 @@
 // RUN: %explore 10 -- %t in_pieces 0 | FileCheck %s
 // RUN: %explore 10 -- %t in_pieces 1 | FileCheck %s
 // RUN: %explore 20 -- %t all_until_the_end | FileCheck %s
+// RUN: %explore 20 -- %t spliced | FileCheck %s
 // RUN: %explore 20 -- %t never_blocks | FileCheck %s
 // RUN: %explore 20 -- %t wide_select | FileCheck %s
 // RUN: %explore 20 -- %t stream | FileCheck %s
@@ -22,6 +23,7 @@
 #include "scenarios.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/epoll.h>
@@ -94,6 +96,20 @@ static void send_twice(long me) {
 SCENARIO(all_until_the_end) {
   assert(socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0);
   TOGETHER(receive_too_much, send_twice);
+}
+
+static void splice_all(long me) {
+  struct iovec rest = {me ? sent : received, LARGE};
+  while (rest.iov_len) {
+    const long count = vmsplice(ends[me], &rest, 1, 0);
+    assert(count > 0);
+    rest.iov_len -= count;
+  }
+}
+
+SCENARIO(spliced) {
+  assert(pipe(ends) == 0);
+  COPIES(2, splice_all);
 }
 
 /* poll calls none of these ready, yet each returns at once. */

@@ -189,11 +189,17 @@ template <size_t From, size_t To> void forwards(Call &C) {
   receiveFrom(Source.In);
 }
 
-/// The pipe's end decides the direction.
-void spliceVector(Call &C, int Number, const iovec *Parts, int Count) {
-  const bool Reads =
-      (rawSyscall(SYS_fcntl, Number, F_GETFL) & O_ACCMODE) == O_RDONLY;
-  (Reads ? readVector : writeVector)(C, Number, Parts, Count);
+/// The pipe's end decides the direction. It may move only a part.
+void spliceVector(Call &C, int Number, const iovec *Parts, int Count,
+                  unsigned Options) {
+  const int Flags = Options & SPLICE_F_NONBLOCK ? MSG_DONTWAIT : 0;
+  // It does not heed O_NONBLOCK, with which the scheduler tries other calls.
+  if (isScheduled())
+    C.replaceArgument(3, Options | SPLICE_F_NONBLOCK);
+  if ((rawSyscall(SYS_fcntl, Number, F_GETFL) & O_ACCMODE) == O_RDONLY)
+    return scatterInto(C, Parts, Count, receive(C, Number, Flags));
+  gatherFrom(C, Number, Parts, Count, Flags);
+  transmit(C, Number, Flags);
 }
 
 /// System V queues and semaphores, which are numbered apart from descriptors.
