@@ -4,6 +4,7 @@
 #include "report/Exclusive.h"
 #include "report/Format.h"
 #include "report/Identity.h"
+#include "report/LibraryRaces.h"
 #include "report/Output.h"
 #include "report/SignalMask.h"
 #include "report/Suppressions.h"
@@ -130,10 +131,14 @@ void startReporting() {
 }
 
 bool report(const Finding &Found) {
+  if (isRaceInFacetCache(Found))
+    return false;
   if (Hooks.BeforeSuppressions)
     Hooks.BeforeSuppressions(Found);
   if (!isTurnedOn(Found))
     return true;
+  if (isRaceInAtomicPointer(Found))
+    return false;
   const uint64_t Key = stackKey(Found);
   if (const std::optional<Verdict> Known = screen(Found, Key))
     return Known->IsSettled;
