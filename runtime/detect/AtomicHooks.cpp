@@ -117,7 +117,7 @@ template <typename Word>
   FastState &State = *__racewindow_state;
   Thread &T = ownerOf(State);
   const Address Start = addressOf(At);
-  const SyncLinks &Links = *syncLinksOf(Start);
+  const SyncLinks &Links = syncLinksOf(Start);
   // An object exists before any value that it goes with is stored.
   Word Found = valueAt<Word>(At);
   const SyncLook Look(Links);
@@ -146,15 +146,15 @@ template <typename Word>
   FastState &State = *__racewindow_state;
   Thread &T = ownerOf(State);
   const Address Start = addressOf(At);
-  const SyncLinks *Links = syncLinksOf(Start);
-  if (!Links || !isOrdinary(T, At, sizeof(Word))) [[unlikely]]
+  const SyncLinks &Links = syncLinksOf(Start);
+  if (!isOrdinary(T, At, sizeof(Word))) [[unlikely]]
     return runCold<Type::Load>(At, Site, 0, 0, callerOf(Site));
   const Word Found = valueAt<Word>(At);
-  const Epoch Latest = Links->Latest.loadShared();
+  const Epoch Latest = Links.Latest.loadShared();
   if (!T.covers(Latest))
     return loadFromObject<Word>(At, Site);
   T.Memos.at(Start) = {AtomicMemo::keyOf(Start, sizeof(Word)),
-                       &Links->Latest.bits(), Latest.bits(), Level::Acquired};
+                       &Links.Latest.bits(), Latest.bits(), Level::Acquired};
   return checkAndReturn(State, At, Site, AccessKind::AtomicRead, Found);
 }
 
@@ -225,14 +225,14 @@ template <Type Is, typename Word>
                                              uint64_t Expected) {
   FastState &State = *__racewindow_state;
   const Address Start = addressOf(At);
-  const SyncLinks *Links = syncLinksOf(Start);
-  if (!Links || Start % sizeof(Word)) [[unlikely]]
+  const SyncLinks &Links = syncLinksOf(Start);
+  if (Start % sizeof(Word)) [[unlikely]]
     return modifyWithClock<Is, Word>(At, Site, Value, Expected);
-  const SyncLook Look(*Links);
+  const SyncLook Look(Links);
   if (Look.findOverlapping(Start, sizeof(Word)) || !Look.isValid())
     return modifyWithClock<Is, Word>(At, Site, Value, Expected);
   AtomicMemo &Memo = ownerOf(State).Memos.at(Start);
-  Memo = {AtomicMemo::keyOf(Start, sizeof(Word)), &Links->Version,
+  Memo = {AtomicMemo::keyOf(Start, sizeof(Word)), &Links.Version,
           Look.version(), Level::Bare};
   return modifyBare<Is, Word>(State, At, Site, Value, Expected, Memo);
 }

@@ -9,11 +9,11 @@ void checkAnyhow(Thread &T, Pc Site, Address At, size_t Size, AccessKind Kind) {
 }
 
 void readFromOverlapping(Thread &T, Address At, size_t Size, Order Is) {
-  forEachOverlapping(At, Size, [&](SyncObject &Each) {
-    Each.lock();
-    readFrom(T, Each.Clock, Is);
-    Each.unlockUnchanged();
-  });
+  for (SyncObject *Each : OverlappingObjects(At, Size)) {
+    Each->lock();
+    readFrom(T, Each->Clock, Is);
+    Each->unlockUnchanged();
+  }
 }
 
 namespace {

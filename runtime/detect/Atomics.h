@@ -129,7 +129,10 @@ RW_INLINE __uint128_t modify(Thread &T, const AtomicOperation &Op,
   // all at once.
   prefetchForWrite(pointerTo<void>(Op.At));
   prefetchGranule(Op.At);
-  SyncEntry Entry = findOverlapping(Op.At, Op.Info.Size);
+  const SyncLook Look(syncLinksOf(Op.At));
+  SyncEntry Entry = Look.findOverlapping(Op.At, Op.Info.Size);
+  if (!Look.isValid()) [[unlikely]]
+    Entry = findOverlapping(Op.At, Op.Info.Size);
   if (Entry ? !Entry.isExactly(Op.At, Op.Info.Size) : HasClock) [[unlikely]] {
     Entry = entryAt(Op.At, Op.Info.Size);
     if (Entry.overlapsOthers())
@@ -159,14 +162,20 @@ RW_INLINE __uint128_t modify(Thread &T, const AtomicOperation &Op,
   checkOutcome(T, Op, Found, CheckWrite);
   if (!hasSucceeded(Op, Found) || (Reads && !HasClock)) {
     Object.unlockUnchanged();
-    return Found;
+  } else {
+    noteClash(T, Object);
+    T.Home->Rivals.noteWrite(Op.At, Op.Is == Type::Store ? Op.Value : Found);
+    writeTo(T, Entry, Op);
+    if (!ThisHost.HandlerDepth)
+      T.Memos.at(Op.At).followOwnChange(Object.Sequence);
+    Object.unlock();
   }
-  noteClash(T, Object);
-  T.Home->Rivals.noteWrite(Op.At, Op.Is == Type::Store ? Op.Value : Found);
-  writeTo(T, Entry, Op);
-  if (!ThisHost.HandlerDepth)
-    T.Memos.at(Op.At).followOwnChange(Object.Sequence);
-  Object.unlock();
+  // The value may come from a release into an overlapping object since the
+  // first look, and that object may be new.
+  if (Reads && (Entry.overlapsOthers() ||
+                (!Look.isValid() && findEntryAt(Op.At).overlapsOthers())))
+      [[unlikely]]
+    readFromOverlapping(T, Op.At, Op.Info.Size, readOrder(Op, Found));
   return Found;
 }
 

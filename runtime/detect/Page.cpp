@@ -24,7 +24,7 @@ void setBit(Mask *Words, size_t Index) {
 
 } // namespace
 
-Region &LockedPage::createRegion(Address At) {
+Region &createRegion(Address At) {
   const size_t Index = (At >> Region::Shift) % RegionCount;
   auto *Fresh = static_cast<Region *>(mapMemory(sizeof(Region)));
   Region *Winner = nullptr;

@@ -99,14 +99,19 @@ RW_INLINE Region *findRegion(Address At) {
   return loadShared(Regions[(At >> Region::Shift) % RegionCount]);
 }
 
+[[gnu::cold]] Region &createRegion(Address At);
+
+RW_INLINE Region &regionOf(Address At) {
+  Region *Found = findRegion(At);
+  return Found ? *Found : createRegion(At);
+}
+
 /// Holds the lock of the page around an address.
 class LockedPage {
 public:
-  RW_INLINE explicit LockedPage(Address At) : Base(pageBase(At)) {
-    Home = findRegion(At);
-    if (!Home) [[unlikely]]
-      Home = &createRegion(At);
-    Held = &Home->Pages[Region::indexOf(At)];
+  RW_INLINE explicit LockedPage(Address At)
+      : Base(pageBase(At)), Home(&regionOf(At)),
+        Held(&Home->Pages[Region::indexOf(At)]) {
     Held->Lock.lock();
     if (!Held->IsUsed) [[unlikely]]
       markUsed();
@@ -129,7 +134,6 @@ public:
   void markUnused();
 
 private:
-  static Region &createRegion(Address At);
   void markUsed();
 
   Address Base;

@@ -196,9 +196,20 @@ void removeSyncs(Thread &T, const LockedPage &P, Extent Bytes) {
     retire(*T.Home, pop(Removed));
 }
 
+OverlappingObjects::OverlappingObjects(Address At, size_t Size) {
+  findEntry(At, [&](const SyncLook &Look) {
+    Count = 0;
+    return Look.find(At, [&](SyncEntry Each) {
+      if (Each.overlaps(At, Size) && Count < LargestAtomic)
+        Found[Count++] = &Each.object();
+      return false;
+    });
+  });
+}
+
 void disturbOverlapping(Address At, size_t Size) {
-  forEachOverlapping(At, Size,
-                     [](SyncObject &Each) { const Guard Hold(Each); });
+  for (SyncObject *Each : OverlappingObjects(At, Size))
+    const Guard Hold(*Each);
 }
 
 void acquire(Thread &T, Address At) {

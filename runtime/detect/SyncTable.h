@@ -73,10 +73,8 @@ constexpr size_t firstProbe(Address At) {
   return (At % PageSize / LargestAtomic * 0x9e3779b1U) >> 12;
 }
 
-/// Null if nothing has happened near \p At.
-RW_INLINE SyncLinks *syncLinksOf(Address At) {
-  Region *Home = findRegion(At);
-  return Home ? &Home->Syncs[Region::indexOf(At)] : nullptr;
+RW_INLINE SyncLinks &syncLinksOf(Address At) {
+  return regionOf(At).Syncs[Region::indexOf(At)];
 }
 
 /// A look into a page's table without its lock. The table's memory stays
@@ -125,9 +123,8 @@ private:
 /// Repeats `Find(SyncLook)` until the look stays valid.
 template <typename Finder>
 RW_INLINE SyncEntry findEntry(Address At, Finder Find) {
-  const SyncLinks *Links = syncLinksOf(At);
-  for (unsigned Round = 0; Links; ++Round) {
-    const SyncLook Look(*Links);
+  for (unsigned Round = 0; findRegion(At); ++Round) {
+    const SyncLook Look(syncLinksOf(At));
     const SyncEntry Found = Find(Look);
     if (Look.isValid()) [[likely]]
       return Found;
@@ -153,7 +150,7 @@ RW_INLINE SyncEntry findEntryAt(Address At) {
 RW_INLINE void announceRelease(const Thread &T, Address At,
                                const SyncObject &Object, bool IsBusy) {
   constexpr uint64_t BusyChanges = 256;
-  Epoch &Latest = findRegion(At)->Syncs[Region::indexOf(At)].Latest;
+  Epoch &Latest = syncLinksOf(At).Latest;
   for (Epoch Old; (Old = Latest.loadShared()) != NeverCovered;) {
     const bool GoesOn =
         !IsBusy && Object.changes() < BusyChanges && T.covers(Old);
@@ -166,15 +163,18 @@ RW_INLINE void announceRelease(const Thread &T, Address At,
 /// AtomicMemo relies on one of them alone.
 void disturbOverlapping(Address At, size_t Size);
 
-/// Calls `Visit(SyncObject &)` for each object that overlaps an atomic's bytes.
-template <typename Visitor>
-void forEachOverlapping(Address At, size_t Size, Visitor Visit) {
-  const Address First = At & ~Address{LargestAtomic - 1};
-  for (Address Each = First; Each < First + LargestAtomic; ++Each)
-    if (const SyncEntry Other = findEntryAt(Each);
-        Other && Other.overlaps(At, Size))
-      Visit(Other.object());
-}
+/// The objects that overlap an atomic's bytes; at most one for each byte.
+class OverlappingObjects {
+public:
+  OverlappingObjects(Address At, size_t Size);
+
+  SyncObject *const *begin() const { return Found; }
+  SyncObject *const *end() const { return Found + Count; }
+
+private:
+  SyncObject *Found[LargestAtomic];
+  unsigned Count = 0;
+};
 
 /// The entry for an object at \p At of at least \p Size bytes, made if need be.
 SyncEntry entryAt(Address At, uint8_t Size);

@@ -106,6 +106,24 @@ static void passByOtherSize(int Id) {
 }
 TWINS(mixedSizes, passByOtherSize)
 
+// Locks of a byte each, taken by an exchange of the whole word.
+static void lockBytes(int Id) {
+  static union {
+    uint64_t Whole;
+    uint8_t Bytes[8];
+  } Locks;
+  static long Counts[8];
+  for (int I = 0; I < Rounds; ++I) {
+    const int Index = ((I * 7) + Id) % 8;
+    const uint64_t Bit = (uint64_t)1 << (8 * Index);
+    while (__atomic_fetch_or(&Locks.Whole, Bit, __ATOMIC_ACQUIRE) & Bit)
+      sched_yield();
+    ++Counts[Index];
+    __atomic_store_n(&Locks.Bytes[Index], 0, __ATOMIC_RELEASE);
+  }
+}
+QUIET(byteLocks) { runTeam(lockBytes); }
+
 // A page's table of objects grows to its largest while others search it.
 static void passByBytes(int Id) {
   for (int I = 0; I < Messages; ++I) {

@@ -3,7 +3,6 @@
 // RUN: %rwcxx -std=c++20 -g -O1 %s -o %t
 // RUN: %t 2>&1 | count 0
 // DEFINE: %{explore} = %racewindow explore --out %t.schedule --schedules 50 -- %t
-// RUN: %{explore} barrier | FileCheck %s
 // RUN: %{explore} semaphore | FileCheck %s
 // RUN: %{explore} condition | FileCheck %s
 // RUN: %{explore} once | FileCheck %s
@@ -12,9 +11,8 @@
 // RUN: %{explore} standardSemaphore | FileCheck %s
 // CHECK: explore: {{no failure in|verified, all}}
 
-// Only destroying a barrier waits for those who are leaving it.
-// RUN: %exits 66 %{explore} barrierOnlyFreed 2>&1 | FileCheck %s --check-prefix=FOUND
-// RUN: %exits 66 %t barrierDestroyedByOutsider 2>&1 | FileCheck %s --check-prefix=FOUND
+// Not so a POSIX barrier, which the others use until they have left it.
+// RUN: %exits 66 %{explore} barrier 2>&1 | FileCheck %s --check-prefix=FOUND
 // FOUND: SUMMARY: RaceWindow: {{data race|use after free}}
 #include "Inputs/scenario.h"
 
@@ -43,7 +41,7 @@ struct Barrier {
   pthread_barrier_t Own;
 };
 
-QUIET(barrier) {
+SCENARIO(barrier) {
   const auto Meet = [](Barrier *Shared) {
     if (!Shared->isLast())
       return;
@@ -51,22 +49,6 @@ QUIET(barrier) {
     delete Shared;
   };
   share<Barrier>(Meet, Meet);
-}
-
-SCENARIO(barrierOnlyFreed) {
-  const auto Meet = [](Barrier *Shared) {
-    if (Shared->isLast())
-      delete Shared;
-  };
-  share<Barrier>(Meet, Meet);
-}
-
-SCENARIO(barrierDestroyedByOutsider) {
-  Barrier Shared;
-  const auto Meet = [&] { Shared.isLast(), pass_turn(); };
-  const std::jthread Others[] = {std::jthread(Meet), std::jthread(Meet)};
-  await_turn(2);
-  pthread_barrier_destroy(&Shared.Own);
 }
 
 QUIET(semaphore) {

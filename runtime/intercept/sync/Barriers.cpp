@@ -27,11 +27,6 @@ struct Barrier : Extension<Barrier> {
   bool IsOverfull = false;
 
   Handover Rounds[2];
-
-  /// A thread still uses the barrier as it leaves. Destroying it waits for
-  /// that, and merely freeing it does not.
-  SyncClock Departures;
-  bool IsDestroyed = false;
 };
 
 uint64_t arrive(Barrier &State) {
@@ -41,19 +36,13 @@ uint64_t arrive(Barrier &State) {
   return State.Round;
 }
 
-void leave(Barrier &State, uint64_t Round, ObjectUse Use) {
+void leave(Barrier &State, uint64_t Round) {
   const Guard Hold(State.Lock);
   if (State.Round == Round && !State.IsOverfull) {
     ++State.Round;
     State.Arrived = 0;
   }
   State.Rounds[Round % 2].acquire(*CurrentActor);
-  if (State.IsDestroyed)
-    return;
-  // On a byte of its own, since destroying races with arriving alone.
-  ++Use.At;
-  noteObjectUse(*CurrentActor->Self, Use);
-  State.Departures.release(*CurrentActor->Self);
 }
 
 /// The step that blocks.
@@ -69,16 +58,7 @@ void initializeBarrier(Call &C, void *Object, void * /*Attributes*/,
   Barrier::at(addressOf(Object)).Count = Count;
 }
 
-void destroyBarrier(Call &C, void *Object) {
-  C.write(Object, 1);
-  const RuntimeScope Scope;
-  if (Barrier *State = Barrier::find(addressOf(Object))) {
-    const Guard Hold(State->Lock);
-    State->IsDestroyed = true;
-    State->Departures.acquire(Scope.thread());
-  }
-  destroySync(addressOf(Object));
-}
+void destroyBarrier(Call &C, void *Object) { resetObject(Object, C.caller()); }
 
 } // namespace
 
@@ -99,7 +79,8 @@ RW_DEFINE_SYMBOL(int, pthread_barrier_wait, void *Object) {
   }
   const int Result = awaitBarrier(Object, State->Count, Caller);
   const RuntimeScope Scope;
-  leave(*State, Round, useOf(Object, Caller));
+  noteObjectUse(Scope.thread(), useOf(Object, Caller));
+  leave(*State, Round);
   State->drop();
   return Result;
 }
