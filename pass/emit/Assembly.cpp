@@ -77,23 +77,35 @@ static void finishCheck(IRBuilder<> &Builder, Statement &Check,
   Check.emit(Code + Data, Clobbers);
 }
 
+void settleIndex(IRBuilder<> &Builder, Registers &Live) {
+  if (unsigned Pending = std::exchange(Live.Pending, 0))
+    Live.Index = Builder.CreateAdd(Live.Index, Builder.getInt64(Pending));
+}
+
 static void useInline(Statement &Code, Registers &Live, Form How) {
-  Code.advance(Live.Position, "=&r");
+  Code.bind("pending", utostr(Live.Pending));
+  if (How == Form::Inline) {
+    Code.advance(Live.Index, "=&r");
+    Code.bind("finish", "<end-inline-run>");
+    Live.Pending = 0;
+  } else {
+    Code.input("index", "r", Live.Index);
+    Code.bind("finish", "");
+    ++Live.Pending;
+  }
   Code.input("state", "r", Live.State);
-  bool Stores = How == Form::Inline;
-  Code.bind("publish", Stores ? "<store-position>" : "");
-  Code.bind("before-detour", Stores ? "" : "<store-position>");
 }
 
 static void useStub(IRBuilder<> &Builder, Statement &Code, Registers &Live) {
   Code.bind("entry", Live.State ? "_again" : "_stub");
   if (Live.State) {
-    Code.advance(Live.Position, "={r9}");
+    settleIndex(Builder, Live);
+    Code.advance(Live.Index, "={r9}");
     Code.input("", "{r8}", Live.State);
     Code.input("", "{dx}", Live.Time);
   } else {
     Code.output("", "={r8}", Builder.getPtrTy(), &Live.State);
-    Code.output("", "={r9}", Builder.getInt64Ty(), &Live.Position);
+    Code.output("", "={r9}", Builder.getInt64Ty(), &Live.Index);
     Code.output("", "={dx}", Builder.getInt64Ty(), &Live.Time);
   }
 }
@@ -114,10 +126,8 @@ void emitCheck(IRBuilder<> &Builder, const Site &Checked, Registers &Live,
   Check.input("time", "r", Live.Time);
   Check.bind("limit",
              "$$" + utostr(abi::siteLimit(Checked.End - Checked.Begin)));
-  Check.bind("scratch", "%rsi");
   Check.bind("gate", "%rdi");
   Check.bind("gate32", "%edi");
-  Check.bind("detour-callee", "<miss>");
   finishCheck(Builder, Check, Checked, "<inline-check>");
 }
 
@@ -125,14 +135,13 @@ void emitMemoCheck(IRBuilder<> &Builder, const Site &Checked, MemoBit Bit,
                    Registers *Live) {
   Statement Check(Builder);
   if (Live)
-    Check.advance(Live->Position, "=&r");
+    Check.advance(Live->Index, "=&{r9}");
+  else
+    Check.output("", "=&{r9}", Builder.getInt64Ty());
   Check.input("memo", "*m",
               Builder.CreatePtrAdd(Bit.Word, Builder.getInt64(Bit.Index / 8)));
   Check.bind("bit", utostr(1U << (Bit.Index % 8)));
-  Check.bind("before-detour", Live ? "\norb $$<bit>, <memo>\nincq <position>"
-                                   : "\norb $$<bit>, <memo>");
-  Check.bind("detour-callee", writes(Checked) ? "__racewindow_write_detour"
-                                              : "__racewindow_read_detour");
+  Check.bind("stub", writes(Checked) ? "write" : "read");
   finishCheck(Builder, Check, Checked, "<memo-check>");
 }
 
@@ -158,7 +167,7 @@ Value *emitEnter(IRBuilder<> &Builder, Registers &Live, Form How) {
   Enter.input("caller", "*m", Slot);
   Enter.emit(
       "movq <caller>, %r11" +
-          Twine(IsStub ? "\ncall __racewindow_enter_stub" : "<enter><publish>"),
+          Twine(IsStub ? "\ncall __racewindow_enter_stub" : "<enter><finish>"),
       FrameClobbers);
   return Saved;
 }
@@ -174,7 +183,7 @@ void emitSetDepth(IRBuilder<> &Builder, Value *Depth, Registers &Live,
   Set.input("depth", "r", Depth);
   Set.emit("movl <depth>, %r11d" +
                Twine(IsStub ? "\ncall __racewindow_depth<entry>"
-                            : "<set-depth><publish>"),
+                            : "<set-depth><finish>"),
            FrameClobbers);
 }
 

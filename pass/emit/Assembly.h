@@ -10,17 +10,21 @@
 namespace racewindow {
 
 /// What stays in registers between calls. Inline code needs them; a stub loads
-/// them if they are null. Either advances Position.
+/// them if they are null.
 struct Registers {
   llvm::Value *State = nullptr;
-  llvm::Value *Position = nullptr;
+  llvm::Value *Index = nullptr;
   llvm::Value *Time = nullptr;
+  unsigned Pending = 0; ///< Words that Index has yet to be moved past.
 };
+
+/// Moves the index past the pending words, which does not end their run.
+void settleIndex(llvm::IRBuilder<> &Builder, Registers &Live);
 
 enum class Form : uint8_t {
   Stub,
   Inline,
-  InlineUnstored, ///< Leaves it to what follows to store the position.
+  InlineInRun, ///< Leaves it to what follows to end the run.
 };
 
 /// A site's place in a Memo.

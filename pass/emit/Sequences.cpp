@@ -16,11 +16,25 @@ namespace racewindow {
 // can be duplicated, and high, so that they miss those of the program's own
 // assembly.
 
+// <pending> words of the run lie beyond the index in the register.
 constexpr StringLiteral AppendCode = R"(
-movq <position>, <scratch>
-orq <RingMask>(<state>), <scratch>
-movq %r11, (<state>,<scratch>,8)
-incq <position>)";
+movq %r11, 8*(<pending>-<RingSlack>)(<state>,<index>,8))";
+
+constexpr StringLiteral EndRunCode = R"(
+addq $$<pending>+1, <index>
+jns 7704f
+movq <index>, <Index>(<state>)
+7705:)";
+
+constexpr StringLiteral WrapCode = R"(
+7704: movq <index>, <Reached>(<state>)
+call *__racewindow_wrap@GOTPCREL(%rip)
+movq <Index>(<state>), <index>
+jmp 7705b)";
+
+constexpr StringLiteral NoteReachedCode = R"(
+leaq <pending>+1(<index>), %r11
+movq %r11, <Reached>(<state>))";
 
 // Takes the address in %rdi.
 constexpr StringLiteral LogAccessCode = R"(
@@ -37,11 +51,11 @@ cmpq <limit>, %r11)";
 
 constexpr StringLiteral EnterCode = R"(
 movl <Depth>(<state>), <saved>
-movl <FrameMask>(<state>), <scratch32>
-andl <saved>, <scratch32>
-shlq $$3, <scratch>
-addq <Frames>(<state>), <scratch>
-movq %r11, (<scratch>)
+movl <FrameMask>(<state>), %r10d
+andl <saved>, %r10d
+shlq $$3, %r10
+addq <Frames>(<state>), %r10
+movq %r11, (%r10)
 incl <Depth>(<state>)
 shlq $$<TagBits>, %r11
 orq $$<EnterTag>, %r11<append>)";
@@ -51,59 +65,74 @@ movl %r11d, <Depth>(<state>)
 shlq $$<TagBits>, %r11
 orq $$<DepthTag>, %r11<append>)";
 
-constexpr StringLiteral PublishCode = "\nmovq <position>, <Position>(<state>)";
-
 // Rare paths lie after the function; Hooks.def has the form of the way back.
-constexpr StringLiteral DetourCode = R"(
+constexpr StringLiteral WayBackCode = R"(
+.byte 0x40,0xe9
+.long 7702b-.-4)";
+
+constexpr StringLiteral MissDetourCode = R"(
 7702:
 .subsection 1
-7701:<before-detour>
+7701:<note-reached>
 leaq <address>, %rdi
 leaq <site>, %rsi
-call <detour-callee>
-.byte 0x40,0xe9
-.long 7702b-.-4
+call <miss><way-back>
+.previous)";
+
+constexpr StringLiteral EndInlineRunCode = R"(<end-run>
+.subsection 1<wrap>
 .previous)";
 
 constexpr StringLiteral InlineCheckCode = R"(
 leaq <address>, %rdi
-7700:<log-access><publish><test-gate>
-jae 7701f<detour>)";
+7700:<log-access><test-gate>
+jae 7701f<miss-detour><finish>)";
 
 constexpr StringLiteral OutlinedCheckCode = R"(
 leaq <address>, %rdi
 7700: leaq <site>, %rsi
 call __racewindow_<stub><entry>)";
 
+// The index is kept in %r9, where the stub returns the new one.
 constexpr StringLiteral MemoCheckCode = R"(
 testb $$<bit>, <memo>
-7700: jz 7701f<detour>)";
+7700: jz 7701f
+7702:
+.subsection 1
+7701: orb $$<bit>, <memo>
+leaq <address>, %rdi
+leaq <site>, %rsi
+call __racewindow_<stub>_detour<way-back>
+.previous)";
 
-// A stub returns the state in %r8, the position in %r9 and the time in %rdx.
-// Its "again" form also takes them there, and so need not wait for the position
-// that was just stored.
+// A stub ends the run. It returns the state in %r8, the index in %r9 and the
+// time in %rdx. Its "again" form also takes them there, and so need not wait
+// for the index that was just stored.
 constexpr StringLiteral LoadRegistersCode = R"(
 movq <offset>, %r8
 movq %fs:(%r8), %r8
-movq <Position>(%r8), %r9
+movq <Index>(%r8), %r9
 movq <Time>(%r8), %rdx)";
 
-constexpr StringLiteral CheckStubCode = R"(<log-access><store-position>
+constexpr StringLiteral EndStubCode = "<end-run>\nret<wrap>";
+
+constexpr StringLiteral CheckStubCode = R"(<log-access>
 movl %edi, %eax<test-gate>
 jae 7701f
-ret
-7701:<before-miss>
-jmp <miss>)";
+7702:<end-stub>
+7701:<before-miss><note-reached>
+call <miss>
+jmp 7702b)";
 
 // A site of unoptimized code learns its address from its first miss.
 constexpr StringLiteral LearnAddressCode = R"(
 leaq <SiteSize>(%rsi), %rax
 cmpl $$0, (%rax)
-jne 7702f
+jne 7703f
 movq (%rsp), %r11
 subq %rax, %r11
 movl %r11d, (%rax)
-7702:)";
+7703:)";
 
 // The caller lies outside its function, where an unwinder knows no rules. So
 // the return address is described as the target of the jump that follows the
@@ -138,11 +167,10 @@ constexpr StringLiteral AttachCode = R"(
 jmp 7702b)";
 
 constexpr StringLiteral EnterStubCode = R"(<find-state>
-movq <Position>(%r8), %r9
-movq <Time>(%r8), %rdx<enter><store-position>
-ret<attach>)";
+movq <Index>(%r8), %r9
+movq <Time>(%r8), %rdx<enter><end-stub><attach>)";
 
-constexpr StringLiteral SetDepthStubCode = "<set-depth><store-position>\nret";
+constexpr StringLiteral SetDepthStubCode = "<set-depth><end-stub>";
 
 std::string attachModuleName() {
   return "__racewindow_attach_module_" + utostr(abi::Version);
@@ -151,8 +179,9 @@ std::string attachModuleName() {
 static const StringMap<std::string> &fixedBindings() {
   using abi::FastState;
   static const StringMap<std::string> Fixed = {
-      {"Position", utostr(offsetof(FastState, Position))},
-      {"RingMask", utostr(offsetof(FastState, RingMask))},
+      {"Index", utostr(offsetof(FastState, Index))},
+      {"Reached", utostr(offsetof(FastState, Reached))},
+      {"RingSlack", utostr(abi::RingSlack)},
       {"Time", utostr(offsetof(FastState, Time))},
       {"GateMask", utostr(offsetof(FastState, GateMask))},
       {"Depth", utostr(offsetof(FastState, Depth))},
@@ -175,14 +204,17 @@ static const StringMap<std::string> &fixedBindings() {
       {"test-gate", TestGateCode.str()},
       {"enter", EnterCode.str()},
       {"set-depth", SetDepthCode.str()},
-      {"store-position", PublishCode.str()},
-      {"detour", DetourCode.str()},
+      {"end-run", EndRunCode.str()},
+      {"wrap", WrapCode.str()},
+      {"end-inline-run", EndInlineRunCode.str()},
+      {"end-stub", EndStubCode.str()},
+      {"note-reached", NoteReachedCode.str()},
+      {"way-back", WayBackCode.str()},
+      {"miss-detour", MissDetourCode.str()},
       {"inline-check", InlineCheckCode.str()},
       {"outlined-check", OutlinedCheckCode.str()},
       {"memo-check", MemoCheckCode.str()},
-      {"find-state", FindStateCode.str()},
-      {"scratch", "%r10"},
-      {"scratch32", "%r10d"}};
+      {"find-state", FindStateCode.str()}};
   return Fixed;
 }
 
@@ -222,14 +254,16 @@ static std::string callSaving(StringRef Callee,
 }
 
 static std::string inStub(const Twine &Code, Bindings Given = {}) {
-  Given.append({{"state", "%r8"}, {"position", "%r9"}, {"saved", "%eax"}});
+  Given.append({{"state", "%r8"},
+                {"index", "%r9"},
+                {"pending", "0"},
+                {"saved", "%eax"}});
   return expand(Code.str(), Given);
 }
 
 static std::string checkStub(bool IsWrite, bool IsPlain) {
   Bindings Given = gateBindings(IsWrite);
-  Given.append({{"scratch", "%rax"},
-                {"gate", "%rax"},
+  Given.append({{"gate", "%rax"},
                 {"gate32", "%eax"},
                 {"time", "%rdx"},
                 {"site", "(%rsi)"},
@@ -250,8 +284,8 @@ std::vector<Stub> stubs() {
     Add(Kind + "_stub", Load + checkStub(IsWrite, /*IsPlain=*/false));
     Add(Kind + "_again", checkStub(IsWrite, /*IsPlain=*/false));
     Add("plain_" + Kind, Load + checkStub(IsWrite, /*IsPlain=*/true));
-    std::string Call = callSaving("__racewindow_" + Kind + "_stub",
-                                  {"%rax", "%rdx", "%r8", "%r9"});
+    std::string Call =
+        callSaving("__racewindow_" + Kind + "_stub", {"%rax", "%rdx", "%r8"});
     Add(Kind + "_detour", expand(DetourStubCode, {{"call", Call}}));
   }
   Add("enter_stub", inStub(EnterStubCode));

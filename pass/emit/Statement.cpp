@@ -20,10 +20,10 @@ void Statement::output(StringRef Name, StringRef Constraint, Type *Result,
   Destinations.push_back(Destination);
 }
 
-void Statement::advance(Value *&Position, StringRef Constraint) {
+void Statement::advance(Value *&Index, StringRef Constraint) {
   std::string Tied = utostr(Results.size());
-  output("position", Constraint, Position->getType(), &Position);
-  input("", Tied, Position);
+  output("index", Constraint, Index->getType(), &Index);
+  input("", Tied, Index);
 }
 
 void Statement::input(StringRef Name, StringRef Constraint, Value *Argument) {

@@ -22,9 +22,9 @@ public:
   void output(llvm::StringRef Name, llvm::StringRef Constraint,
               llvm::Type *Result, llvm::Value **Destination = nullptr);
 
-  /// Binds <position> to a register that the code updates. Emitting replaces
-  /// \p Position by its new value.
-  void advance(llvm::Value *&Position, llvm::StringRef Constraint);
+  /// Binds <index> to a register that the code updates. Emitting replaces
+  /// \p Index by its new value.
+  void advance(llvm::Value *&Index, llvm::StringRef Constraint);
 
   void input(llvm::StringRef Name, llvm::StringRef Constraint,
              llvm::Value *Argument);

@@ -31,7 +31,7 @@ struct Step {
   Instruction *At;
   const Probe *Emitted;
 
-  /// Whether it is sure to take over the registers, and store the position or
+  /// Whether it is sure to take over the registers, and end the run or
   /// pass the duty on.
   bool takesRegisters() const { return Emitted && !Emitted->Bit.Word; }
 };
@@ -88,7 +88,7 @@ private:
     return Touches;
   }
 
-  /// Only forward edges count, so each iteration of a loop stores the position.
+  /// Only forward edges count, so each iteration of a loop ends its run.
   void findTakers() {
     DenseSet<const BasicBlock *> Takers;
     for (BasicBlock &Block : reverse(F)) {
@@ -122,7 +122,7 @@ private:
   }
 
   Registers registersOf(Value *State) {
-    return {State, loadField(State, offsetof(abi::FastState, Position)),
+    return {State, loadField(State, offsetof(abi::FastState, Index)),
             loadField(State, offsetof(abi::FastState, Time))};
   }
 
@@ -138,9 +138,11 @@ private:
       auto Load = [&](AllocaInst *Slot) {
         return Builder.CreateLoad(Slot->getAllocatedType(), Slot);
       };
-      Received = {Load(Slots[0]), Load(Slots[1]), Load(Slots[2])};
+      Received = {Load(Slots[0]), Load(Slots[1]), Load(Slots[2]),
+                  Arrivals[&Block].Pending};
     }
     Live = Received;
+    unsigned Run = Arrivals[&Block].Run;
 
     ArrayRef<Step> List = Steps[&Block];
     for (auto [Index, Each] : enumerate(List)) {
@@ -152,7 +154,10 @@ private:
       bool IsTakenOver = Index + 1 < List.size()
                              ? List[Index + 1].takesRegisters()
                              : BeforeTakers.contains(&Block);
-      Form Inline = IsTakenOver ? Form::InlineUnstored : Form::Inline;
+      bool GoesOn =
+          Each.Emitted->IsInline && IsTakenOver && Run + 1 < abi::LongestRun;
+      Run = GoesOn ? Run + 1 : 0;
+      Form Inline = GoesOn ? Form::InlineInRun : Form::Inline;
       emit(*Each.Emitted, Each.Emitted->IsInline ? Inline : Form::Stub);
     }
 
@@ -162,12 +167,17 @@ private:
     moveTo(Block, Block.getTerminator()->getIterator());
     if (!Live.State)
       Live = loadRegisters();
+    if (!all_of(successors(&Block),
+                [](BasicBlock *Next) { return Next->getUniquePredecessor(); }))
+      settleIndex(Builder, Live);
+    for (BasicBlock *Next : successors(&Block))
+      Arrivals[Next] = {Live.Pending, std::max(Run, Arrivals[Next].Run)};
     if (Live.State != Received.State) {
       Builder.CreateStore(Live.State, Slots[0]);
       Builder.CreateStore(Live.Time, Slots[2]);
     }
-    if (Live.Position != Received.Position)
-      Builder.CreateStore(Live.Position, Slots[1]);
+    if (Live.Index != Received.Index)
+      Builder.CreateStore(Live.Index, Slots[1]);
   }
 
   void emit(const Probe &Each, Form How) {
@@ -209,7 +219,15 @@ private:
   /// Blocks after which every path soon has a probe that takes the registers.
   DenseSet<const BasicBlock *> BeforeTakers;
 
-  /// Where State, Position and Time cross blocks, until they are promoted.
+  /// The words of the run that goes on into a block: those that the index has
+  /// yet to be moved past, and the most that there can be in all.
+  struct Arrival {
+    unsigned Pending = 0;
+    unsigned Run = 0;
+  };
+  DenseMap<const BasicBlock *, Arrival> Arrivals;
+
+  /// Where State, Index and Time cross blocks, until they are promoted.
   SmallVector<AllocaInst *, 3> Slots;
 
   Registers Live; ///< Null after a call.

@@ -106,8 +106,8 @@ void addAttachment(Module &M) {
 
   for (const Stub &Code : stubs())
     defineStub(M, Code);
-  // Only the stubs' assembly names this hook, and it too must be weak.
-  M.appendModuleInlineAsm(".weak __racewindow_miss");
+  // Only assembly names these hooks, and they too must be weak.
+  M.appendModuleInlineAsm(".weak __racewindow_miss, __racewindow_wrap");
 
   addLauncher(M);
   Function *Attach = defineAttach(M, Offset);

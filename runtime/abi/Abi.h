@@ -37,10 +37,19 @@ struct Gate {
 constexpr unsigned GateShift = 5;
 static_assert(sizeof(Gate) == 1U << GateShift);
 
+/// An Index of 0 lies this many words before the end of the ring.
+constexpr int64_t RingSlack = 16;
+
+/// Instrumented code appends at most this many words in one run.
+constexpr int64_t LongestRun = RingSlack - 2;
+
 /// The log's ring ends where this starts, and the gates start where this ends.
 ///
-/// To append a word:
-///     ((uint64_t *)State)[(int64_t)(Position | RingMask)] = Word; ++Position;
+/// To append a word, and to end a run of them:
+///     ((uint64_t *)State)[Index++ - RingSlack] = Word;
+///
+///     if (Index >= 0) { State.Reached = Index; wrap(); Index = State.Index; }
+///     State.Index = Index;
 ///
 /// To check a site whose lowest byte is at Address:
 ///     Word = logWord(Address, 0) + Site.Word;
@@ -48,7 +57,9 @@ static_assert(sizeof(Gate) == 1U << GateShift);
 ///     Gate = (char *)(State + 1) +
 ///            ((Address >> (PageShift - GateShift)) & GateMask);
 ///     Gate.{Read,Write}Time = Time;
-///     if (Word - Gate.{Read,Write}Key >= Site.Limit) miss(Address, &Site);
+///     if (Word - Gate.{Read,Write}Key >= Site.Limit) {
+///       State.Reached = Index; miss(Address, &Site);
+///     }
 ///
 /// To enter a function, and to leave it or land in it:
 ///     Saved = Depth; Frames[Saved & FrameMask] = ReturnAddress;
@@ -56,19 +67,24 @@ static_assert(sizeof(Gate) == 1U << GateShift);
 ///
 ///     Depth = Saved (Saved + 1 to land); append(logWord(Depth, DepthTag));
 ///
-/// Only a call can replace the state or change its Position or Time, and a miss
-/// is not such a call. Position must be stored before every call and miss, and
-/// in each iteration of a loop, for other threads read the log up to it.
+/// Only a call can replace the state or change its Index or Time, and a miss is
+/// not such a call. A run ends before every call, and in each iteration of a
+/// loop, for other threads read the log up to the higher of Index and Reached.
 struct alignas(64) FastState {
-  uint64_t Position;
-  uint64_t RingMask;
+  int64_t Index;
+  int64_t Reached;
   uint64_t Time;
   uint32_t GateMask;
   uint32_t Depth;
   uint64_t *Frames;
   uint32_t FrameMask;
-  void *Owner; ///< The runtime's own.
+
+  // The rest is the runtime's own.
+  uint32_t RingWords;
+  uint64_t LapEnd;
+  void *Owner;
 };
+static_assert(sizeof(FastState) == 64);
 
 /// One load or store of the source program.
 struct SiteMember {

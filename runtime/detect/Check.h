@@ -21,13 +21,9 @@ struct CheckedAccess {
   Warmth Is;
 };
 
-/// Whether the current thread's accesses go to its log, as opposed to a signal
-/// handler's or those that are ignored.
-RW_INLINE bool isLogging(const FastState &State) { return State.GateMask != 0; }
-
 /// One in 512 log positions, whether the entries have one word or two.
 RW_INLINE bool isSampled(const FastState &State) {
-  return (State.Position & 1022) == 0;
+  return (State.Reached & 1022) == 0;
 }
 
 RW_INLINE void prefetchGranule(Address At) {

@@ -74,7 +74,7 @@ void hold(const Thread &T, const LockedPage &P, Right May) {
   Holder *Own = findHolder(P, T);
   if (!Own)
     Own = &P->Holders.push(
-        {T.Home->Log->Position - 1, static_cast<uint16_t>(T.Now.slot()), May});
+        {endOf(*T.Home->Log) - 1, static_cast<uint16_t>(T.Now.slot()), May});
   Own->May = May;
   installKeys(T, P, *Own);
 }
@@ -114,7 +114,7 @@ void dropHolders(const Thread &T, const LockedPage &P) {
   for (size_t I = P->Holders.size(); I--;) {
     Holder &Each = P->Holders[I];
     if (Each.Slot == T.Now.slot() && Each.May == Right::Write) {
-      Each.Since = T.Home->Log->Position;
+      Each.Since = endOf(*T.Home->Log);
     } else {
       clearKeys(Each, P.base());
       P->Holders.removeUnordered(I);

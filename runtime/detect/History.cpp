@@ -50,11 +50,11 @@ public:
     uint64_t End = 0;
     do {
       Now = loadShared(Log.Time);
-      End = loadShared(Log.Position);
+      End = endOf(Log);
     } while (Now != loadShared(Log.Time));
 
     const uint64_t Oldest = std::max(Query.Since, oldestPosition(Log, End));
-    const uint64_t Step = std::min(ChunkWords, ringWords(Log));
+    const uint64_t Step = std::min(ChunkWords, uint64_t{Log.RingWords});
     for (bool IsRecent = true; End > Oldest && Now > Query.After;
          IsRecent = false) {
       if (!IsRecent && Step == ChunkWords)
@@ -70,7 +70,7 @@ private:
   /// Goes back from \p End over the whole chunks that cannot mention the page.
   uint64_t skipChunks(uint64_t Oldest, uint64_t End) {
     const Guard Hold(Home.IndexLock);
-    const size_t Count = ringWords(Log) / ChunkWords;
+    const size_t Count = uint64_t{Log.RingWords} / ChunkWords;
     if (!Home.Index)
       Home.Index =
           static_cast<ChunkIndex *>(mapMemory(Count * sizeof(ChunkIndex)));
@@ -204,7 +204,7 @@ Usage estimateUsage(SlotId By, Address PageBase, uint64_t Since) {
   constexpr uint64_t SampleWords = 128;
   constexpr unsigned ThoroughUses = 24;
   FastState &Log = *slotAt(By).Log;
-  const uint64_t End = loadShared(Log.Position);
+  const uint64_t End = endOf(Log);
   const auto UsesFrom = [&](uint64_t Begin) {
     unsigned Uses = 0;
     for (uint64_t At = Begin; At < std::min(End, Begin + SampleWords); ++At) {

@@ -16,7 +16,7 @@ struct Snapshot {
 std::optional<Snapshot> takeSnapshot(const Slot &Home, uint64_t Position) {
   FastState &Log = *Home.Log;
   Snapshot Copy{{}, 0, loadShared(Log.Depth), loadShared(Home.Occupant.Locks)};
-  const uint64_t End = loadShared(Log.Position);
+  const uint64_t End = endOf(Log);
   Copy.Words.reserve(End - oldestPosition(Log, End));
   // Backwards, to meet the owner as late as possible.
   for (uint64_t At = End; At-- > oldestPosition(Log, End);)

@@ -5,6 +5,8 @@
 
 #include "detect/Record.h"
 
+#include <array>
+
 namespace racewindow {
 
 using abi::FastState;
@@ -29,37 +31,75 @@ constexpr uint64_t TagCount = uint64_t{1} << abi::TagBits;
 constexpr uint64_t tagOf(uint64_t Word) { return Word % TagCount; }
 constexpr uint64_t payloadOf(uint64_t Word) { return Word >> abi::TagBits; }
 
-RW_INLINE uint64_t &wordAt(FastState &State, uint64_t Position) {
-  return reinterpret_cast<uint64_t *>(
-      &State)[static_cast<int64_t>(Position | State.RingMask)];
+/// Whether the current thread's accesses go to its log, as opposed to a signal
+/// handler's or those that are ignored.
+RW_INLINE bool isLogging(const FastState &State) { return State.GateMask != 0; }
+
+RW_INLINE uint64_t &wordAtIndex(FastState &State, int64_t Index) {
+  return reinterpret_cast<uint64_t *>(&State)[Index - abi::RingSlack];
 }
 
-inline uint64_t ringWords(const FastState &State) { return -State.RingMask; }
+/// The word of the access that is being checked.
+RW_INLINE uint64_t lastWord(FastState &State) {
+  return wordAtIndex(State, State.Reached - 1);
+}
+
+// A position counts the words of all laps. The last few of a lap are ignored
+// ones, unless a run happens to fill them.
+
+RW_INLINE uint64_t &wordAt(FastState &State, uint64_t Position) {
+  return reinterpret_cast<uint64_t *>(
+      &State)[static_cast<int64_t>(Position) | -int64_t{State.RingWords}];
+}
+
+/// The position after the newest word. Any thread may ask.
+uint64_t endOf(const FastState &State);
 
 /// The oldest position that is safe to read if the log ends at \p End. Its
-/// owner writes a pair of words before it moves the position.
+/// owner writes a pair of words before it moves the index.
 inline uint64_t oldestPosition(const FastState &State, uint64_t End) {
-  return End - std::min(End, ringWords(State) - 2);
+  return End - std::min<uint64_t>(End, State.RingWords - 2);
 }
 
 inline uint64_t oldestPosition(const FastState &State) {
-  return oldestPosition(State, loadShared(State.Position));
+  return oldestPosition(State, endOf(State));
+}
+
+/// Empties the log's present lap, which ends at a multiple of the ring's size.
+void startLap(FastState &State, uint64_t LapEnd);
+
+/// The wrap hook of abi/Hooks.def, as C++ sees it.
+[[clang::preserve_most, gnu::visibility("default")]] void
+wrapOwnLog() asm("__racewindow_wrap");
+
+/// The same for any log.
+[[clang::preserve_most]] void wrapLog(FastState &State);
+
+template <size_t Count>
+RW_INLINE void appendWords(FastState &State,
+                           const std::array<uint64_t, Count> &Words) {
+  static_assert(Count <= abi::RingSlack - abi::LongestRun);
+  int64_t Index = State.Index;
+  if (Index >= 0) [[unlikely]] {
+    State.Reached = Index;
+    wrapLog(State);
+    Index = State.Index;
+  }
+  for (const uint64_t Word : Words)
+    wordAtIndex(State, Index++) = Word;
+  storeShared(State.Index, Index);
+  storeShared(State.Reached, Index);
 }
 
 RW_INLINE void append(FastState &State, uint64_t Word) {
-  const uint64_t Position = State.Position;
-  wordAt(State, Position) = Word;
-  storeShared(State.Position, Position + 1);
+  appendWords<1>(State, {Word});
 }
 
 RW_INLINE void appendAccess(FastState &State, Pc Caller, Address At,
                             size_t Size, AccessKind Kind) {
-  const uint64_t Position = State.Position;
-  uint64_t &First = wordAt(State, Position);
-  uint64_t &Second = wordAt(State, Position + 1);
-  First = logWord(Caller, FirstSizeTag + Size - 1);
-  Second = logWord(At, FirstKindTag + static_cast<uint64_t>(Kind));
-  storeShared(State.Position, Position + 2);
+  appendWords<2>(State,
+                 {logWord(Caller, FirstSizeTag + Size - 1),
+                  logWord(At, FirstKindTag + static_cast<uint64_t>(Kind))});
 }
 
 } // namespace racewindow

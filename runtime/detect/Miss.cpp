@@ -27,8 +27,7 @@ RW_HANDLER passTwoGates(Address At, abi::Site &Site) {
   FastState &State = *__racewindow_state;
   const bool IsWrite = Site.Limit & SiteFlags::Writes;
   const Address Last = At + lastOffsetOf(Site);
-  if (!tagOf(wordAt(State, State.Position - 1)) ||
-      touchGate(State, At, IsWrite) != openKey(At) ||
+  if (!tagOf(lastWord(State)) || touchGate(State, At, IsWrite) != openKey(At) ||
       touchGate(State, Last, IsWrite) != openKey(Last)) [[clang::musttail]]
     return handleMissSlowly(At, Site);
 }
@@ -97,8 +96,7 @@ void checkMembers(Address At, abi::Site &Site) {
     return;
   // Taken before the scope, which may give an unknown thread its log.
   FastState &State = *__racewindow_state;
-  const bool IsLogged =
-      isLogging(State) && tagOf(wordAt(State, State.Position - 1));
+  const bool IsLogged = isLogging(State) && tagOf(lastWord(State));
   const RuntimeScope Scope;
   Thread &T = Scope.thread();
   if (T.IgnoredAccesses)

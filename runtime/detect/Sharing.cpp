@@ -86,14 +86,13 @@ bool areSummariesShort(const LockedPage &P) {
   uint64_t Words = 0;
   for (const Span &Each : P->Spans)
     if (Each.Of.isSummary())
-      Words += loadShared(slotAt(Each.Of.When.slot()).Log->Position) -
-               Each.Of.since();
+      Words += endOf(*slotAt(Each.Of.When.slot()).Log) - Each.Of.since();
   return Words <= ShortWords;
 }
 
 /// The words of a holder's log that a recall may have to search.
 uint64_t backlogOf(const Holder &Each) {
-  return loadShared(slotAt(Each.Slot).Log->Position) - Each.Since;
+  return endOf(*slotAt(Each.Slot).Log) - Each.Since;
 }
 
 /// Settling may spare a page many more searches like those of the last check.
@@ -103,7 +102,8 @@ bool isWorthSettling(const Thread &T, const LockedPage &P) {
   constexpr uint64_t WordsForPainting = 16384;
   uint64_t Cost = WordsForPainting;
   for (const Holder &Each : P->Holders)
-    Cost += std::min(backlogOf(Each), ringWords(*slotAt(Each.Slot).Log));
+    Cost +=
+        std::min(backlogOf(Each), uint64_t{slotAt(Each.Slot).Log->RingWords});
   const uint64_t Odds = Cost / (T.Home->WordsSearched + WordsForCheck);
   return T.Home->Coins.allHeads(std::bit_width(Odds | 1) + P->Settlings);
 }
@@ -147,13 +147,14 @@ bool isWorthSplitting(const Thread &T, const Granule &Failed, AccessKind Kind) {
 /// may have logged a change of time after it.
 bool isInTheMiddleOfAccess(const Holder &Sharer, Address PageBase) {
   FastState &Log = *slotAt(Sharer.Slot).Log;
-  const uint64_t End = loadShared(Log.Position);
+  const uint64_t End = endOf(Log);
   uint64_t Word = loadShared(wordAt(Log, End - 1));
   if (tagOf(Word) == TimeTag)
     Word = loadShared(wordAt(Log, End - 2));
+  // The end of a lap may hide the entry.
   return &Log != __racewindow_state &&
-         payloadOf(Word) + abi::MaxSiteSpan - PageBase <
-             PageSize + abi::MaxSiteSpan;
+         (!Word || payloadOf(Word) + abi::MaxSiteSpan - PageBase <
+                       PageSize + abi::MaxSiteSpan);
 }
 
 } // namespace

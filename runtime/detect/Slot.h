@@ -13,14 +13,15 @@ namespace racewindow {
 
 struct ChunkIndex;
 
-/// A state whose gates never open and whose log holds one word.
+/// A state whose gates never open and whose log holds one run.
 struct ClosedState {
-  uint64_t Ring[8];
+  uint64_t Ring[abi::RingSlack];
   FastState State;
   abi::Gate Only;
 
   constexpr explicit ClosedState(uint64_t *Frames)
-      : Ring(), State{0, ~uint64_t{0}, 0, 0, 0, Frames, 0, nullptr}, Only() {}
+      : Ring(), State{0, 0, 0, 0, 0, Frames, 0, abi::RingSlack, 0, nullptr},
+        Only() {}
 };
 
 /// Bytes of one block that the thread has recorded exactly at one time.

@@ -37,11 +37,11 @@ size_t frameCount() { return std::max<size_t>(2 * Tuned.Gates, 16384); }
 size_t gateBytes() { return Tuned.Gates * sizeof(abi::Gate); }
 
 /// Many busy threads would otherwise fill memory with their logs.
-size_t logWordsOf(SlotId Id) {
+uint32_t logWordsOf(SlotId Id) {
   constexpr SlotId WholeLogs = 3;
   constexpr SlotId HalfLogs = 9;
   const unsigned Halvings = (Id >= WholeLogs) + (Id >= HalfLogs);
-  return std::max<size_t>(Tuned.LogWords >> Halvings, 16);
+  return std::max<uint32_t>(Tuned.LogWords >> Halvings, 2 * abi::RingSlack);
 }
 
 Slot &createSlot() {
@@ -54,15 +54,18 @@ Slot &createSlot() {
   auto *Tables = pointerTo<uint64_t>(addressOf(Memory) + SlotBytes);
   Slot &New = *new (Memory) Slot;
   New.Log = new (Tables + WordsBelow) FastState{
-      .Position = 0,
-      .RingMask = ~(logWordsOf(SlotCount) - 1),
+      .Index = 0,
+      .Reached = 0,
       .Time = 0,
       .GateMask = (Tuned.Gates - 1) << abi::GateShift,
       .Depth = 0,
       .Frames = Tables,
       .FrameMask = static_cast<uint32_t>(frameCount() - 1),
+      .RingWords = logWordsOf(SlotCount),
+      .LapEnd = 0,
       .Owner = &New.Occupant,
   };
+  startLap(*New.Log, New.Log->RingWords);
   New.Closed.State.Frames = New.Log->Frames;
   New.Closed.State.FrameMask = New.Log->FrameMask;
   New.Occupant.Home = &New;
@@ -89,9 +92,9 @@ Slot &takeSlot(const Thread *Parent) {
 void discardTables(Slot &Unused) {
   // A short thread has touched too little to be worth the system calls.
   constexpr uint64_t FewWords = 2048;
-  if (Unused.Log->Position - Unused.DiscardedAt < FewWords)
+  if (endOf(*Unused.Log) - Unused.DiscardedAt < FewWords)
     return;
-  storeShared(Unused.DiscardedAt, Unused.Log->Position);
+  storeShared(Unused.DiscardedAt, endOf(*Unused.Log));
   const Address Start = pageBase(addressOf(&wordAt(*Unused.Log, 0)));
   const Address StatePage = pageBase(addressOf(Unused.Log));
   const Address End =

@@ -99,7 +99,6 @@ void adoptMainTask() {
     Main.Block = Main.Stack;
     SystemIdOffset = findSystemIdOffset(Main.SystemId);
     park(Main);
-    markLogPosition();
     prepareThreadForCrash();
   }
   if ((*All)[0]->Handle != pthread_self())

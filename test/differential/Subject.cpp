@@ -118,7 +118,7 @@ void startSubject(const Tuning &Settings) {
 void ageSubject(uint64_t Position, uint64_t Now) {
   const RuntimeScope Scope;
   for (Thread *Each : Threads) {
-    Each->Home->Log->Position = Position;
+    startLap(*Each->Home->Log, roundUp(Position, Each->Home->Log->RingWords));
     advanceTime(*Each, Now);
   }
 }

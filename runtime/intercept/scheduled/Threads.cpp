@@ -26,7 +26,6 @@ void *runRoutine(SystemThread &Self) {
   Task &Own = *Self.Scheduled;
   Own.Block = {Self.BlockStart, Self.BlockStart + Self.BlockSize};
   Own.Stack = {Self.BlockStart, addressOf(__builtin_frame_address(0))};
-  markLogPosition();
   void *Result = Self.Routine(Self.Argument);
   ThisTask->Result = addressOf(Result);
   return Result;

@@ -21,11 +21,6 @@ VectorArea *ProgramVectors;
 
 namespace {
 
-/// The log's position rises for ever, and instrumented code keeps copies of it.
-/// Only its low bits are used, so these high ones can give the copies away.
-constexpr uint64_t PositionMark = 0x5257;
-constexpr unsigned MarkShift = 48;
-
 /// DWARF's numbers for rbx, rbp and r12 to r15.
 constexpr int PreservedRegisters[] = {3, 6, 12, 13, 14, 15};
 
@@ -70,7 +65,7 @@ uint32_t normalizeHalf(uint32_t Half) {
 }
 
 uint64_t mixWord(uint64_t Hash, uint64_t Word) {
-  if (Word >> MarkShift == PositionMark || Word == StackCanary)
+  if (Word == StackCanary)
     Word = 0;
   return mixHash(Hash, (uint64_t{normalizeHalf(Word >> 32)} << 32) |
                            normalizeHalf(Word));
@@ -99,10 +94,6 @@ _Unwind_Reason_Code visitFrame(_Unwind_Context *Frame, void *Erased) {
 }
 
 } // namespace
-
-void markLogPosition() {
-  __racewindow_state->Position |= PositionMark << MarkShift;
-}
 
 void startCapturingPositions() {
   RacewindowWipesAfterMiss = true;

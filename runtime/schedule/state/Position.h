@@ -18,9 +18,6 @@ struct alignas(16) VectorArea {
 /// Where each access saves the vector registers, or null.
 [[gnu::visibility("hidden")]] extern VectorArea *ProgramVectors;
 
-/// Called on each thread before it runs the program.
-void markLogPosition();
-
 void startCapturingPositions();
 void stopCapturingPositions();
 

@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <utility>
 
 using namespace racewindow::abi;
 
@@ -17,7 +18,8 @@ alignas(64) char Arena[ArenaSize];
 
 namespace {
 
-constexpr size_t RingWords = 1 << 16;
+constexpr int64_t RingWords = 64;
+constexpr int64_t FirstIndex = RingSlack - RingWords;
 uint64_t OnlyFrame;
 struct {
   uint64_t Ring[RingWords];
@@ -28,7 +30,7 @@ FastState &State = Storage.State;
 thread_local FastState *Current = &Storage.State;
 
 char Claims[ArenaSize + 1];
-uint64_t Seen;
+int64_t Seen = FirstIndex;
 
 void require(bool Holds, const char *Claim) {
   if (!Holds) {
@@ -37,16 +39,18 @@ void require(bool Holds, const char *Claim) {
   }
 }
 
-/// Catches a position that is stale, or was advanced without a word.
-uint64_t consumeLog() {
-  require(State.Position >= Seen, "the position never goes back");
+uint64_t &wordAt(int64_t Index) { return Storage.Ring[Index - FirstIndex]; }
+
+/// Catches an index that is stale, or was advanced without a word.
+uint64_t consumeLog(int64_t End) {
+  require(End >= Seen, "the index never goes back");
+  require(End < RingSlack, "a run stays within the ring");
   uint64_t Word = 0;
-  for (; Seen < State.Position; ++Seen) {
-    Word = Storage.Ring[Seen % RingWords];
-    require(Word != 0, "every word up to the position is written");
-    Storage.Ring[Seen % RingWords] = 0;
+  for (; Seen < End; ++Seen) {
+    Word = std::exchange(wordAt(Seen), 0);
+    require(Word != 0, "every word up to the index is written");
   }
-  require(Storage.Ring[Seen % RingWords] == 0, "every word is published");
+  require(wordAt(Seen) == 0, "every word is published");
   return Word;
 }
 
@@ -59,8 +63,8 @@ void claim(const void *Address, size_t Size, bool IsWrite) {
 
 /// Like the real hooks, these append to the log themselves.
 void claimByCall(const void *Address, size_t Size, bool IsWrite) {
-  consumeLog();
-  Seen = ++State.Position;
+  consumeLog(State.Index);
+  Seen = State.Index = State.Index < 0 ? State.Index + 1 : FirstIndex;
   claim(Address, Size, IsWrite);
 }
 
@@ -68,7 +72,7 @@ void claimByCall(const void *Address, size_t Size, bool IsWrite) {
 
 extern "C" [[clang::preserve_all]] void recordMiss(char *Address,
                                                    Site &Missed) {
-  require(consumeLog() ==
+  require(consumeLog(State.Reached) ==
               logWord(reinterpret_cast<uint64_t>(Address), 0) + ColdSiteWord,
           "a miss follows its own log word");
   require(Storage.OnlyGate.ReadTime == State.Time ||
@@ -81,16 +85,27 @@ extern "C" [[clang::preserve_all]] void recordMiss(char *Address,
           Members[Index].IsWrite);
 }
 
-// Spoils every register that the real hook may.
+extern "C" [[clang::preserve_all]] void recordWrap() {
+  require(State.Reached >= 0, "only a full ring wraps");
+  consumeLog(State.Reached);
+  Seen = State.Index = FirstIndex;
+}
+
+// Spoils every register that the real hooks may.
 asm(R"(.text
 .globl __racewindow_miss
 __racewindow_miss:
   push %rbp; mov %rsp, %rbp; and $-16, %rsp; call recordMiss
   mov $-1, %rdi; mov $-1, %rsi; mov $-1, %r11
+  leave; ret
+.globl __racewindow_wrap
+__racewindow_wrap:
+  push %rbp; mov %rsp, %rbp; and $-16, %rsp; call recordWrap
+  mov $-1, %r11
   leave; ret)");
 
 intptr_t __racewindow_attach(uint32_t) {
-  State = {0, ~(RingWords - 1), 1, 0, 0, &OnlyFrame, 0, nullptr};
+  State = {FirstIndex, FirstIndex, 1, 0, 0, &OnlyFrame, 0, 0, 0, nullptr};
   memset(Claims, '.', ArenaSize);
   return reinterpret_cast<char *>(&Current) -
          static_cast<char *>(__builtin_thread_pointer());
