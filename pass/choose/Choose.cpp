@@ -3,7 +3,6 @@
 #include "choose/Collect.h"
 #include "choose/Grouping.h"
 #include "choose/Hoisting.h"
-#include "choose/Memos.h"
 #include "choose/Redundancy.h"
 
 #include "llvm/IR/Dominators.h"
@@ -39,9 +38,6 @@ static void merge(Function &F, std::vector<Access> &Accesses, Plan &Chosen,
     dropRedundant(Accesses, Paths);
   }
   Chosen.Sites = groupIntoSites(Accesses, Paths);
-  if (!Loops.empty())
-    chooseMemos(Chosen, Paths, Evolution,
-                Analyses.getResult<BlockFrequencyAnalysis>(F));
 
   // Scalar evolution is large, and of no further use.
   Analyses.invalidate(F, PreservedAnalyses::allInSet<CFGAnalyses>());

@@ -42,18 +42,6 @@ struct Site {
   int64_t End;
 };
 
-/// Sites of one loop whose addresses do not change in it. Each has a bit that
-/// says it has been checked, and is skipped while that is set.
-struct Memo {
-  static constexpr unsigned Capacity = 64;
-
-  llvm::SmallVector<size_t> Sites; ///< Indices into the plan's.
-
-  /// The bits are cleared before these: the ends of the blocks that
-  /// lead into the loop or hold one of its barriers.
-  llvm::SmallVector<llvm::Instruction *> Resets;
-};
-
 /// Bytes that a hook checks.
 struct Range {
   llvm::Instruction *At;
@@ -66,7 +54,6 @@ struct Range {
 
 struct Plan {
   std::vector<Site> Sites;
-  std::vector<Memo> Memos;
   std::vector<Range> Ranges;
   std::vector<llvm::StoreInst *> VptrStores;
 

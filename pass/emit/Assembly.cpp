@@ -131,20 +131,6 @@ void emitCheck(IRBuilder<> &Builder, const Site &Checked, Registers &Live,
   finishCheck(Builder, Check, Checked, "<inline-check>");
 }
 
-void emitMemoCheck(IRBuilder<> &Builder, const Site &Checked, MemoBit Bit,
-                   Registers *Live) {
-  Statement Check(Builder);
-  if (Live)
-    Check.advance(Live->Index, "=&{r9}");
-  else
-    Check.output("", "=&{r9}", Builder.getInt64Ty());
-  Check.input("memo", "*m",
-              Builder.CreatePtrAdd(Bit.Word, Builder.getInt64(Bit.Index / 8)));
-  Check.bind("bit", utostr(1U << (Bit.Index % 8)));
-  Check.bind("stub", writes(Checked) ? "write" : "read");
-  finishCheck(Builder, Check, Checked, "<memo-check>");
-}
-
 Value *emitFindState(IRBuilder<> &Builder) {
   Value *State = nullptr;
   Statement Find(Builder);

@@ -27,18 +27,8 @@ enum class Form : uint8_t {
   InlineInRun, ///< Leaves it to what follows to end the run.
 };
 
-/// A site's place in a Memo.
-struct MemoBit {
-  llvm::Value *Word = nullptr;
-  unsigned Index = 0;
-};
-
 void emitCheck(llvm::IRBuilder<> &Builder, const Site &Checked, Registers &Live,
                Form How);
-
-/// Does nothing if the bit is set. Otherwise sets it and calls the stub.
-void emitMemoCheck(llvm::IRBuilder<> &Builder, const Site &Checked, MemoBit Bit,
-                   Registers *Live);
 
 /// Returns the state, after attaching the module if need be. The first use in a
 /// function must come from here or from the enter stub.

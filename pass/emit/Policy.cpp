@@ -101,7 +101,7 @@ void chooseInlineProbes(MutableArrayRef<FunctionProbes> Functions,
     const auto &Loops = Analyses.getResult<LoopAnalysis>(*F);
     for (Probe &Each : Probes) {
       double Frequency = frequencyOf(*Each.At, Analyses);
-      if (Each.Bit.Word || Frequency < ColdFrequency)
+      if (Frequency < ColdFrequency)
         continue;
       // Branches are seldom as even as the estimate assumes, hence the root.
       double Score = Warmth[F] * std::sqrt(Frequency);

@@ -12,7 +12,6 @@ struct Probe {
   Kind What;
   llvm::Instruction *At; ///< It goes just before this.
   const Site *Checked = nullptr;
-  MemoBit Bit = {};
   bool IsInline = false;
 };
 

@@ -33,23 +33,6 @@ static void listExits(Function &F, std::vector<Probe> &Probes) {
   }
 }
 
-static void listChecks(Function &F, const Plan &Chosen,
-                       std::vector<Probe> &Probes) {
-  size_t First = Probes.size();
-  for (const Site &Each : Chosen.Sites)
-    Probes.push_back({Probe::Kind::Check, Each.Members.front().At, &Each});
-  for (const Memo &Bits : Chosen.Memos) {
-    IRBuilder<> Builder(&F.front().front());
-    Value *Word = Builder.CreateAlloca(Builder.getIntNTy(Memo::Capacity));
-    for (auto [Bit, Index] : enumerate(Bits.Sites))
-      Probes[First + Index].Bit = {Word, static_cast<unsigned>(Bit)};
-    for (Instruction *At : Bits.Resets) {
-      Builder.SetInsertPoint(At);
-      Builder.CreateStore(Builder.getIntN(Memo::Capacity, 0), Word);
-    }
-  }
-}
-
 static void makeRoomForProbes(Function &F) {
   // The back end does not see the calls that assembly makes.
   F.addFnAttr(Attribute::NoRedZone);
@@ -67,7 +50,8 @@ std::vector<Probe> placeProbes(Function &F, const Plan &Chosen) {
   std::vector<Probe> Probes = {
       {Probe::Kind::Enter, &*F.front().getFirstNonPHIOrDbgOrAlloca()}};
   listLandings(F, Probes);
-  listChecks(F, Chosen, Probes);
+  for (const Site &Each : Chosen.Sites)
+    Probes.push_back({Probe::Kind::Check, Each.Members.front().At, &Each});
   listExits(F, Probes);
   return Probes;
 }

@@ -6,7 +6,6 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/Twine.h"
-#include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
 
@@ -66,17 +65,15 @@ shlq $$<TagBits>, %r11
 orq $$<DepthTag>, %r11<append>)";
 
 // Rare paths lie after the function; Hooks.def has the form of the way back.
-constexpr StringLiteral WayBackCode = R"(
-.byte 0x40,0xe9
-.long 7702b-.-4)";
-
 constexpr StringLiteral MissDetourCode = R"(
 7702:
 .subsection 1
 7701:<note-reached>
 leaq <address>, %rdi
 leaq <site>, %rsi
-call <miss><way-back>
+call <miss>
+.byte 0x40,0xe9
+.long 7702b-.-4
 .previous)";
 
 constexpr StringLiteral EndInlineRunCode = R"(<end-run>
@@ -92,18 +89,6 @@ constexpr StringLiteral OutlinedCheckCode = R"(
 leaq <address>, %rdi
 7700: leaq <site>, %rsi
 call __racewindow_<stub><entry>)";
-
-// The index is kept in %r9, where the stub returns the new one.
-constexpr StringLiteral MemoCheckCode = R"(
-testb $$<bit>, <memo>
-7700: jz 7701f
-7702:
-.subsection 1
-7701: orb $$<bit>, <memo>
-leaq <address>, %rdi
-leaq <site>, %rsi
-call __racewindow_<stub>_detour<way-back>
-.previous)";
 
 // A stub ends the run. It returns the state in %r8, the index in %r9 and the
 // time in %rdx. Its "again" form also takes them there, and so need not wait
@@ -133,13 +118,6 @@ movq (%rsp), %r11
 subq %rax, %r11
 movl %r11d, (%rax)
 7703:)";
-
-// The caller lies outside its function, where an unwinder knows no rules. So
-// the return address is described as the target of the jump that follows the
-// call: with R = *(CFA - 8), it is R + 6 + the signed 32 bits at R + 2.
-constexpr StringLiteral DetourStubCode = R"(
-.cfi_escape 0x16,16,17, 0x38,0x1c,0x06, 0x12,0x23,2,0x94,4, 0x08,32,0x24,0x08,32,0x26, 0x22,0x23,6<call>
-ret)";
 
 constexpr StringLiteral AttachStubCode = R"(
 pushq %rbp
@@ -209,11 +187,9 @@ static const StringMap<std::string> &fixedBindings() {
       {"end-inline-run", EndInlineRunCode.str()},
       {"end-stub", EndStubCode.str()},
       {"note-reached", NoteReachedCode.str()},
-      {"way-back", WayBackCode.str()},
       {"miss-detour", MissDetourCode.str()},
       {"inline-check", InlineCheckCode.str()},
       {"outlined-check", OutlinedCheckCode.str()},
-      {"memo-check", MemoCheckCode.str()},
       {"find-state", FindStateCode.str()}};
   return Fixed;
 }
@@ -241,16 +217,6 @@ Bindings gateBindings(bool IsWrite) {
   size_t Time = IsWrite ? offsetof(Gate, WriteTime) : offsetof(Gate, ReadTime);
   return {{"gate-key", utostr(sizeof(abi::FastState) + Key)},
           {"gate-time", utostr(sizeof(abi::FastState) + Time)}};
-}
-
-static std::string callSaving(StringRef Callee,
-                              ArrayRef<const char *> Registers) {
-  std::string Code = ("\ncall " + Callee).str();
-  for (const char *Each : Registers)
-    Code = formatv("\npushq {0}\n.cfi_adjust_cfa_offset 8{1}\npopq "
-                   "{0}\n.cfi_adjust_cfa_offset -8",
-                   Each, Code);
-  return Code;
 }
 
 static std::string inStub(const Twine &Code, Bindings Given = {}) {
@@ -284,9 +250,6 @@ std::vector<Stub> stubs() {
     Add(Kind + "_stub", Load + checkStub(IsWrite, /*IsPlain=*/false));
     Add(Kind + "_again", checkStub(IsWrite, /*IsPlain=*/false));
     Add("plain_" + Kind, Load + checkStub(IsWrite, /*IsPlain=*/true));
-    std::string Call =
-        callSaving("__racewindow_" + Kind + "_stub", {"%rax", "%rdx", "%r8"});
-    Add(Kind + "_detour", expand(DetourStubCode, {{"call", Call}}));
   }
   Add("enter_stub", inStub(EnterStubCode));
   Add("plain_enter", inStub("movq %rdi, %r11" + EnterStubCode));

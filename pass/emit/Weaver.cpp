@@ -30,10 +30,6 @@ namespace {
 struct Step {
   Instruction *At;
   const Probe *Emitted;
-
-  /// Whether it is sure to take over the registers, and end the run or
-  /// pass the duty on.
-  bool takesRegisters() const { return Emitted && !Emitted->Bit.Word; }
 };
 
 class Weaver {
@@ -78,8 +74,6 @@ private:
     for (const auto &[Block, List] : Steps) {
       BlockTouches &Done = Touches[Block];
       for (const Step &Each : List) {
-        if (Each.Emitted && !Each.takesRegisters())
-          continue;
         Done.Last = Each.Emitted ? Touch::Use : Touch::Clobber;
         Done.First = Done.First == Touch::None ? Done.Last : Done.First;
         Done.EndsInCall = !Each.Emitted && Each.At->isTerminator();
@@ -99,7 +93,7 @@ private:
       ArrayRef<Step> List = Steps[&Block];
       if (Receivers.contains(&Block) &&
           (List.empty() ? BeforeTakers.contains(&Block)
-                        : List.front().takesRegisters()))
+                        : List.front().Emitted != nullptr))
         Takers.insert(&Block);
     }
   }
@@ -152,7 +146,7 @@ private:
       }
       moveTo(Block, Each.At->getIterator());
       bool IsTakenOver = Index + 1 < List.size()
-                             ? List[Index + 1].takesRegisters()
+                             ? List[Index + 1].Emitted != nullptr
                              : BeforeTakers.contains(&Block);
       bool GoesOn =
           Each.Emitted->IsInline && IsTakenOver && Run + 1 < abi::LongestRun;
@@ -202,11 +196,7 @@ private:
       emitSetDepth(Builder, Depth, Live, How);
       break;
     case Probe::Kind::Check:
-      if (Each.Bit.Word)
-        emitMemoCheck(Builder, *Each.Checked, Each.Bit,
-                      Live.State ? &Live : nullptr);
-      else
-        emitCheck(Builder, *Each.Checked, Live, How);
+      emitCheck(Builder, *Each.Checked, Live, How);
       break;
     }
   }
@@ -216,7 +206,7 @@ private:
   DenseMap<const BasicBlock *, SmallVector<Step, 2>> Steps;
   DenseSet<const BasicBlock *> Receivers;
 
-  /// Blocks after which every path soon has a probe that takes the registers.
+  /// Blocks after which every path soon has a probe, which can end the run.
   DenseSet<const BasicBlock *> BeforeTakers;
 
   /// The words of the run that goes on into a block: those that the index has

@@ -33,6 +33,8 @@ const std::vector<std::vector<Touch>> &shapes() {
       {{9, 0, 16, Write}},
       {{10, 0, 8, Read}, {11, 0, 8, Write}},
       {{12, 8, 4, Write}, {13, 0, 8, Read}, {14, 56, 8, Read}},
+      {{15, 0, 4, Write}, {16, 8, 8, Read}, {17, 20, 12, Read}},
+      {{18, 200, 55, Read}, {19, 0, 2, Write}},
   };
   return Shapes;
 }

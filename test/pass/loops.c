@@ -64,7 +64,8 @@ void fixed(long *Total, char *P, long N) {
 
 // CHECK-LABEL: define {{.*}} @sometimes(
 // CHECK: call void @__racewindow_loop_read
-// CHECK: asm sideeffect "testb {{.*}}7703: .quad{{.*}}.byte 0,8,1,0
+// CHECK: phi
+// CHECK: 7703: .quad{{.*}}.byte 0,8,1,0
 void sometimes(long *Count, char *P, long N) {
   ROLLED for (long I = 0; I < N; ++I) if (P[I])++ *Count;
 }

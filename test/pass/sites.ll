@@ -21,12 +21,12 @@ define void @neighbours_share_a_site(ptr %p) {
   ret void
 }
 
-; CHECK-LABEL: define void @a_site_spans_64_bytes_at_most(
-; CHECK: 7703: .quad{{.*}}.byte 0,1,1,0{{.*}}.byte 63,1,1,0\0A.popsection
+; CHECK-LABEL: define void @a_site_spans_255_bytes_at_most(
+; CHECK: 7703: .quad{{.*}}.byte 0,1,1,0{{.*}}.byte 254,1,1,0\0A.popsection
 ; CHECK: 7703: .quad{{.*}}.byte 0,1,1,0\0A.popsection
-define void @a_site_spans_64_bytes_at_most(ptr %p) {
-  %a = getelementptr i8, ptr %p, i64 63
-  %b = getelementptr i8, ptr %p, i64 64
+define void @a_site_spans_255_bytes_at_most(ptr %p) {
+  %a = getelementptr i8, ptr %p, i64 254
+  %b = getelementptr i8, ptr %p, i64 255
   store i8 0, ptr %p
   store i8 0, ptr %a
   store i8 0, ptr %b
@@ -79,11 +79,11 @@ define void @volatile_stays_apart(ptr %p) {
 ; CHECK-LABEL: define void @any_size(
 ; CHECK: 7703: .quad{{.*}}.byte 0,3,1,0
 ; CHECK: 7703: .quad{{.*}}.byte 0,10,1,0
-; CHECK: call void @__racewindow_write(ptr %r, i64 128)
+; CHECK: call void @__racewindow_write(ptr %r, i64 256)
 define void @any_size(ptr %p, ptr %q, ptr %r) {
   store i24 0, ptr %p, align 1
   store x86_fp80 zeroinitializer, ptr %q
-  store <32 x i32> zeroinitializer, ptr %r
+  store <64 x i32> zeroinitializer, ptr %r
   ret void
 }
 
@@ -91,13 +91,13 @@ define void @any_size(ptr %p, ptr %q, ptr %r) {
 ; CHECK: 7703: .quad{{.*}}.byte 0,24,0,0
 ; CHECK: 7703: .quad{{.*}}.byte 0,24,1,0
 ; CHECK: call void @llvm.memcpy.inline
-; CHECK: call void @__racewindow_read(ptr %q, i64 200)
+; CHECK: call void @__racewindow_read(ptr %q, i64 256)
 ; CHECK-NEXT: call void @llvm.memcpy.inline
 ; CHECK: call ptr @__racewindow_memcpy(ptr %p, ptr %q, i64 %n)
 define void @copies(ptr %p, ptr %q, i64 %n) {
-  %slot = alloca [200 x i8]
+  %slot = alloca [256 x i8]
   call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr %q, i64 24, i1 false)
-  call void @llvm.memcpy.p0.p0.i64(ptr %slot, ptr %q, i64 200, i1 false)
+  call void @llvm.memcpy.p0.p0.i64(ptr %slot, ptr %q, i64 256, i1 false)
   call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr %q, i64 %n, i1 false)
   ret void
 }

@@ -2,10 +2,11 @@
 // that lie outside their function.
 // DEFINE: %{run} = env RACEWINDOW_OPTIONS=halt_on_error=1 %exits 66 %t
 // RUN: %rwcc -O2 -rdynamic %s -o %t
-// RUN: %{run} | FileCheck %s -DIN=plain
-// RUN: %{run} loop | FileCheck %s -DIN=remembered
+// RUN: %{run} | FileCheck %s
+// RUN: %rwcc -Oz -rdynamic %s -o %t
+// RUN: %{run} | FileCheck %s
 // RUN: %rwcc -O0 -rdynamic %s -o %t
-// RUN: %{run} | FileCheck %s -DIN=plain
+// RUN: %{run} | FileCheck %s
 #include <execinfo.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -17,26 +18,16 @@ static void printCallers(void) {
   backtrace_symbols_fd(Frames, backtrace(Frames, 64), STDOUT_FILENO);
 }
 
-// CHECK: ([[IN]]+
+// CHECK: (plain+
 // CHECK-NEXT: (main+
 __attribute__((weak)) void plain(int *P) { *P = 1; }
 
-__attribute__((weak)) void remembered(int *P, unsigned Bits) {
-  for (; Bits; Bits /= 3)
-    if (Bits & 1)
-      *P = (int)Bits;
-}
-
 __attribute__((weak)) void release(int *P) { free(P); }
 
-int main(int Count, char **Arguments) {
-  (void)Arguments;
+int main(void) {
   __sanitizer_set_death_callback(printCallers);
   int *Freed = malloc(sizeof *Freed);
   release(Freed);
-  if (Count > 1)
-    remembered(Freed, 7);
-  else
-    plain(Freed);
+  plain(Freed);
   return 1;
 }

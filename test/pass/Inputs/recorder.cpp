@@ -7,7 +7,6 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <utility>
 
 using namespace racewindow::abi;
 
@@ -47,7 +46,8 @@ uint64_t consumeLog(int64_t End) {
   require(End < RingSlack, "a run stays within the ring");
   uint64_t Word = 0;
   for (; Seen < End; ++Seen) {
-    Word = std::exchange(wordAt(Seen), 0);
+    Word = wordAt(Seen);
+    wordAt(Seen) = 0;
     require(Word != 0, "every word up to the index is written");
   }
   require(wordAt(Seen) == 0, "every word is published");
