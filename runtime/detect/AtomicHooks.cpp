@@ -194,28 +194,28 @@ template <Type Is, typename Word>
 }
 
 template <Type Is, typename Word>
-[[gnu::noinline]] uint64_t finishBareSlowly(void *At, AtomicSite &Site,
-                                            uint64_t Found, uint64_t Expected) {
+[[gnu::noinline]] uint64_t finishUnlockedSlowly(void *At, AtomicSite &Site,
+                                                uint64_t Found,
+                                                uint64_t Expected) {
   if (isPassingThrough())
     return Found;
   const AtomicOperation Op = describeHot<Is, Word>(At, Site, 0, Expected);
   const RuntimeScope Scope;
-  finishWithoutObject(Scope.thread(), Op, Found, [&] {
-    check(Scope.thread(), Op, AccessKind::AtomicWrite);
-  });
+  finishUnlocked(Scope.thread(), Op, Found,
+                 [&] { check(Scope.thread(), Op, AccessKind::AtomicWrite); });
   return Found;
 }
 
-/// An operation that neither finds a clock nor leaves one needs no more than a
-/// plain access does.
+/// An operation that neither learns from a clock nor changes one needs no more
+/// than a plain access does.
 template <Type Is, typename Word>
-RW_INLINE uint64_t modifyBare(FastState &State, void *At, AtomicSite &Site,
-                              uint64_t Value, uint64_t Expected,
-                              const AtomicMemo &Memo) {
+RW_INLINE uint64_t modifyUnlocked(FastState &State, void *At, AtomicSite &Site,
+                                  uint64_t Value, uint64_t Expected,
+                                  const AtomicMemo &Memo) {
   const AtomicOperation Op = describeHot<Is, Word>(At, Site, Value, Expected);
   const Word Found = applyAs<Word>(Op);
   if ((Is != Type::Store && !Memo.isCurrent()) || !hasSucceeded(Op, Found))
-    return finishBareSlowly<Is, Word>(At, Site, Found, Expected);
+    return finishUnlockedSlowly<Is, Word>(At, Site, Found, Expected);
   return checkAndReturn(State, At, Site, AccessKind::AtomicWrite, Found);
 }
 
@@ -234,7 +234,7 @@ template <Type Is, typename Word>
   AtomicMemo &Memo = ownerOf(State).Memos.at(Start);
   Memo = {AtomicMemo::keyOf(Start, sizeof(Word)), &Links.Version,
           Look.version(), Level::Bare};
-  return modifyBare<Is, Word>(State, At, Site, Value, Expected, Memo);
+  return modifyUnlocked<Is, Word>(State, At, Site, Value, Expected, Memo);
 }
 
 template <Type Is, typename Word>
@@ -243,10 +243,15 @@ RW_INLINE uint64_t modifyHot(FastState &State, void *At, AtomicSite &Site,
   Thread &T = ownerOf(State);
   if (leavesClock(T, Site.Info.OnSuccess))
     return modifyWithClock<Is, Word>(At, Site, Value, Expected);
+  // Arithmetic leaves the clock as it is. An exchange does too, but a store
+  // might replace the clock before the thread has taken in a late release.
+  const bool IsArithmetic =
+      Is == Type::Update && Site.Info.Operation != abi::Update::Exchange;
   const AtomicMemo &Memo = T.Memos.at(addressOf(At));
-  if (!Memo.holds(addressOf(At), sizeof(Word), Level::Bare))
+  if (!Memo.holds(addressOf(At), sizeof(Word),
+                  IsArithmetic ? Level(Site.Info.OnSuccess) : Level::Bare))
     return modifyWithoutMemo<Is, Word>(At, Site, Value, Expected);
-  return modifyBare<Is, Word>(State, At, Site, Value, Expected, Memo);
+  return modifyUnlocked<Is, Word>(State, At, Site, Value, Expected, Memo);
 }
 
 template <Type Is>

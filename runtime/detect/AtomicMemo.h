@@ -15,7 +15,7 @@ struct alignas(32) AtomicMemo {
   enum class Level : uint8_t {
     Observed = uint8_t(abi::Order::Relaxed), ///< Left for an acquire fence.
     Acquired = uint8_t(abi::Order::SequentiallyConsistent),
-    Bare, ///< The variable has no synchronization object at all.
+    Bare, ///< The variable carries no clock at all.
   };
 
   static uint64_t keyOf(Address At, size_t Size) {
@@ -27,13 +27,6 @@ struct alignas(32) AtomicMemo {
     return Key == keyOf(At, Size) && isCurrent() && Has >= Needed;
   }
   RW_INLINE bool isCurrent() const { return loadShared(*Watched) == Seen; }
-
-  /// The thread is about to unlock an object that it has released into, which
-  /// adds nothing that it does not know.
-  RW_INLINE void followOwnChange(const uint64_t &LockedSequence) {
-    if (Watched == &LockedSequence && Seen + 1 == LockedSequence)
-      Seen += 2;
-  }
 
   uint64_t Key;
   const uint64_t *Watched;

@@ -100,6 +100,16 @@ RW_INLINE void writeTo(Thread &T, SyncEntry Entry, const AtomicOperation &Op) {
   }
 }
 
+/// For a thread that has just read from the object, or replaced its clock.
+RW_INLINE AtomicMemo::Level levelAfter(const Thread &T,
+                                       const SyncObject &Object, Order Is) {
+  const Epoch Last = Object.Clock.glance().Last;
+  if (Last == Epoch())
+    return AtomicMemo::Level::Bare;
+  return acquires(Is) || T.covers(Last) ? AtomicMemo::Level::Acquired
+                                        : AtomicMemo::Level::Observed;
+}
+
 // Below, CheckWrite() checks the access if the operation has written.
 
 template <typename Checker>
@@ -112,9 +122,9 @@ RW_INLINE void checkOutcome(Thread &T, const AtomicOperation &Op,
 }
 
 template <typename Checker>
-RW_INLINE void finishWithoutObject(Thread &T, const AtomicOperation &Op,
-                                   __uint128_t Found, Checker CheckWrite) {
-  // The first release may have come just before the operation.
+RW_INLINE void finishUnlocked(Thread &T, const AtomicOperation &Op,
+                              __uint128_t Found, Checker CheckWrite) {
+  // A release may have come just before the operation.
   if (Op.Is != Type::Store && findOverlapping(Op.At, Op.Info.Size)) [[unlikely]]
     readFromOverlapping(T, Op.At, Op.Info.Size, readOrder(Op, Found));
   checkOutcome(T, Op, Found, CheckWrite);
@@ -142,7 +152,7 @@ RW_INLINE __uint128_t modify(Thread &T, const AtomicOperation &Op,
   }
   if (!Entry) {
     const __uint128_t Found = applyToMemory(Op);
-    finishWithoutObject(T, Op, Found, CheckWrite);
+    finishUnlocked(T, Op, Found, CheckWrite);
     return Found;
   }
 
@@ -160,16 +170,23 @@ RW_INLINE __uint128_t modify(Thread &T, const AtomicOperation &Op,
   // After the acquire, which may order it, and before the release, after which
   // another thread may free the object.
   checkOutcome(T, Op, Found, CheckWrite);
-  if (!hasSucceeded(Op, Found) || (Reads && !HasClock)) {
-    Object.unlockUnchanged();
-  } else {
+  const bool Changes = hasSucceeded(Op, Found) && (HasClock || !Reads);
+  if (Changes) {
     noteClash(T, Object);
-    T.Home->Rivals.noteWrite(Op.At, Op.Is == Type::Store ? Op.Value : Found);
+    T.Home->Rivals.noteWrite(Op.At, Reads ? Found : Op.Value);
     writeTo(T, Entry, Op);
-    if (!ThisHost.HandlerDepth)
-      T.Memos.at(Op.At).followOwnChange(Object.Sequence);
-    Object.unlock();
   }
+  const uint64_t Sequence = Changes ? Object.Sequence + 1 : Object.Sequence - 1;
+  // An overlapping object that comes later than this look must take the lock.
+  if (Look.isValid() && Entry.isExactly(Op.At, Op.Info.Size) &&
+      !ThisHost.HandlerDepth && !T.IgnoredSync)
+    T.Memos.at(Op.At) = {AtomicMemo::keyOf(Op.At, Op.Info.Size),
+                         &Object.Sequence, Sequence,
+                         levelAfter(T, Object, readOrder(Op, Found))};
+  if (Changes)
+    Object.unlock();
+  else
+    Object.unlockUnchanged();
   // The value may come from a release into an overlapping object since the
   // first look, and that object may be new.
   if (Reads && (Entry.overlapsOthers() ||
