@@ -7,14 +7,13 @@
 namespace racewindow {
 namespace {
 
-// The common case makes no call and needs few registers.
 RW_INLINE void checkGranules(Pc Caller, Address At, size_t Size,
                              AccessKind Kind) {
   FastState &State = *__racewindow_state;
   const abi::Gate &Gate = gateAt(State, At);
   if (!isSharing(Gate, At) || isSampled(State) || Size == PageSize ||
-      !admitPlainRange(ownerOf(State), granulesOf(Gate), At, Size,
-                       isWrite(Kind))) [[unlikely]]
+      !admitRange(ownerOf(State), granulesOf(Gate), At, Size, Kind))
+      [[unlikely]]
     filterAndCheck(Caller, At, Size, Kind);
 }
 

@@ -193,8 +193,8 @@ RW_INLINE bool admitRange(const Thread &T, Granule *All, Address At,
   for (Granule *Each = &granuleAt(All, At);;
        ++Each, First = 0, Last -= GranuleSize) {
     const unsigned End = std::min<size_t>(Last, GranuleSize - 1);
-    if (!(isAtomic(Kind) ? Each->admitNarrow(T, Kind, First, End)
-                         : Each->admitPlain(T, isWrite(Kind))) &&
+    if ((isAtomic(Kind) || !Each->admitPlain(T, isWrite(Kind))) &&
+        !Each->admitNarrow(T, Kind, First, End) &&
         !Each->admit(T, Kind, First, End)) [[unlikely]]
       return false;
     if (Last < GranuleSize)
