@@ -90,7 +90,7 @@ bool refusesItsOwner(void *Lock, LockKind Kind) {
 int spinForMutex(void *Lock) {
   constexpr unsigned Rounds = 8;
   constexpr uint64_t ShortestGap = 4'000;
-  constexpr uint64_t LongestGap = 64'000;
+  constexpr uint64_t LongestGap = 128'000;
   static RW_THREAD_LOCAL uint64_t Gap;
   static RW_THREAD_LOCAL uint64_t LastWin;
   Gap = cycles() - LastWin < 2 * Gap ? std::min(2 * Gap, LongestGap)
