@@ -1,6 +1,6 @@
 #include "emit/Probes.h"
 
-#include "emit/Steps.h"
+#include "emit/Weaver.h"
 
 #include "llvm/IR/InstIterator.h"
 

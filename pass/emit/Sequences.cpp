@@ -96,10 +96,10 @@ call __racewindow_<stub><entry>)";
 constexpr StringLiteral LoadRegistersCode = R"(
 movq <offset>, %r8
 movq %fs:(%r8), %r8
-movq <fresh-index>, %r9
+movq <Index>(%r8), %r9
 movq <Time>(%r8), %rdx)";
 
-constexpr StringLiteral EndStubCode = "<end-run><before-return>\nret<wrap>";
+constexpr StringLiteral EndStubCode = "<end-run>\nret<wrap>";
 
 constexpr StringLiteral CheckStubCode = R"(<log-access>
 movl %edi, %eax<test-gate>
@@ -219,52 +219,44 @@ Bindings gateBindings(bool IsWrite) {
           {"gate-time", utostr(sizeof(abi::FastState) + Time)}};
 }
 
-static std::string inStub(const Twine &Code, Bindings Given) {
+static std::string inStub(const Twine &Code, Bindings Given = {}) {
   Given.append({{"state", "%r8"},
                 {"index", "%r9"},
-                {"time", "%rdx"},
                 {"pending", "0"},
-                {"saved", "%eax"},
-                {"gate", "%rax"},
-                {"gate32", "%eax"},
-                {"site", "(%rsi)"},
-                {"limit", "<Limit>(%rsi)"},
-                {"fresh-index", "<Index>(%r8)"},
-                {"before-miss", ""},
-                {"before-return", ""}});
+                {"saved", "%eax"}});
   return expand(Code.str(), Given);
 }
 
+static std::string checkStub(bool IsWrite, bool IsPlain) {
+  Bindings Given = gateBindings(IsWrite);
+  Given.append({{"gate", "%rax"},
+                {"gate32", "%eax"},
+                {"time", "%rdx"},
+                {"site", "(%rsi)"},
+                {"limit", "<Limit>(%rsi)"},
+                {"before-miss", IsPlain ? LearnAddressCode.str() : ""}});
+  return inStub(CheckStubCode, Given);
+}
+
 std::vector<Stub> stubs() {
+  std::string Load = inStub(LoadRegistersCode);
+  std::string SetDepth = inStub(SetDepthStubCode);
   std::vector<Stub> All;
-  auto Add = [&](const Twine &Name, const Twine &Code, Bindings Given = {}) {
-    All.push_back(
-        {("__racewindow_" + Name).str(), inStub(Code, std::move(Given))});
-  };
-  // Those for unoptimized code follow the C convention, and return the index.
-  auto AddPlain = [&](const Twine &Name, const Twine &Code, Bindings Given,
-                      StringRef IndexArgument) {
-    Given.emplace_back("before-return", "\nmovq %r9, %rax");
-    Add("plain_" + Name, Code, Given);
-    Given.emplace_back("fresh-index", IndexArgument);
-    Add("plain_" + Name + "_again", Code, Given);
+  auto Add = [&](const Twine &Name, std::string Body) {
+    All.push_back({("__racewindow_" + Name).str(), std::move(Body)});
   };
   for (bool IsWrite : {false, true}) {
-    StringRef Kind = IsWrite ? "write" : "read";
-    Bindings Gate = gateBindings(IsWrite);
-    Add(Kind + "_stub", LoadRegistersCode + CheckStubCode, Gate);
-    Add(Kind + "_again", CheckStubCode, Gate);
-    Gate.emplace_back("before-miss", LearnAddressCode);
-    AddPlain(Kind, LoadRegistersCode + CheckStubCode, Gate, "%rdx");
+    std::string Kind = IsWrite ? "write" : "read";
+    Add(Kind + "_stub", Load + checkStub(IsWrite, /*IsPlain=*/false));
+    Add(Kind + "_again", checkStub(IsWrite, /*IsPlain=*/false));
+    Add("plain_" + Kind, Load + checkStub(IsWrite, /*IsPlain=*/true));
   }
-  Add("depth_stub", LoadRegistersCode + SetDepthStubCode);
-  Add("depth_again", SetDepthStubCode);
-  AddPlain("depth", "movl %edi, %r11d" + LoadRegistersCode + SetDepthStubCode,
-           {}, "%rsi");
-  Add("enter_stub", EnterStubCode);
-  Add("plain_enter", "movq %rdi, %r11" + EnterStubCode,
-      {{"before-return", "\nmovl %eax, (%rsi)\nmovq %r9, %rax"}});
-  Add("attach_stub", AttachStubCode);
+  Add("enter_stub", inStub(EnterStubCode));
+  Add("plain_enter", inStub("movq %rdi, %r11" + EnterStubCode));
+  Add("depth_stub", Load + SetDepth);
+  Add("depth_again", SetDepth);
+  Add("plain_depth", "movl %edi, %r11d" + Load + SetDepth);
+  Add("attach_stub", expand(AttachStubCode, {}));
   return All;
 }
 

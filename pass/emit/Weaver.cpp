@@ -1,9 +1,9 @@
 #include "emit/Weaver.h"
 
 #include "abi/Abi.h"
+#include "choose/Synchronization.h"
 #include "emit/Carrying.h"
 #include "emit/Sequences.h"
-#include "emit/Steps.h"
 
 #include "llvm/IR/Dominators.h"
 #include "llvm/Transforms/Utils/PromoteMemToReg.h"
@@ -12,14 +12,33 @@ using namespace llvm;
 
 namespace racewindow {
 
+bool mayUseLog(const Instruction &I) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  // What is still atomic, fences aside, becomes a call to libatomic.
+  if (!Call)
+    return I.isAtomic() && !isa<FenceInst>(I);
+  if (isa<IntrinsicInst>(Call))
+    return is_contained({Intrinsic::memcpy, Intrinsic::memmove,
+                         Intrinsic::memset, Intrinsic::eh_sjlj_setjmp},
+                        Call->getIntrinsicID());
+  return !isInertAssembly(*Call) && !Call->doesNotAccessMemory();
+}
+
 namespace {
+
+/// A probe or, if there is none, an instruction that may use the log.
+struct Step {
+  Instruction *At;
+  const Probe *Emitted;
+};
 
 class Weaver {
 public:
   explicit Weaver(Function &F) : F(F), Builder(F.getContext()) {}
 
   void run(ArrayRef<Probe> Probes, FunctionAnalysisManager &Analyses) {
-    Steps = listSteps(F, Probes);
+    listSteps(Probes);
+
     Receivers = findReceivers(F, summarize(),
                               Analyses.getResult<BlockFrequencyAnalysis>(F));
     findTakers();
@@ -36,6 +55,20 @@ public:
   }
 
 private:
+  void listSteps(ArrayRef<Probe> Probes) {
+    DenseMap<const Instruction *, SmallVector<const Probe *, 1>> Places;
+    for (const Probe &Each : Probes)
+      Places[Each.At].push_back(&Each);
+    for (BasicBlock &Block : F) {
+      for (Instruction &I : Block) {
+        for (const Probe *Each : Places.lookup(&I))
+          Steps[&Block].push_back({&I, Each});
+        if (mayUseLog(I))
+          Steps[&Block].push_back({&I, nullptr});
+      }
+    }
+  }
+
   TouchesByBlock summarize() const {
     TouchesByBlock Touches;
     for (const auto &[Block, List] : Steps) {
@@ -170,7 +203,7 @@ private:
 
   Function &F;
   IRBuilder<> Builder;
-  StepsByBlock Steps;
+  DenseMap<const BasicBlock *, SmallVector<Step, 2>> Steps;
   DenseSet<const BasicBlock *> Receivers;
 
   /// Blocks after which every path soon has a probe, which can end the run.

@@ -12,6 +12,9 @@ namespace racewindow {
 void weaveProbes(llvm::Function &F, llvm::ArrayRef<Probe> Probes,
                  llvm::FunctionAnalysisManager &Analyses);
 
+/// Whether \p I may run instrumented code or enter the runtime.
+bool mayUseLog(const llvm::Instruction &I);
+
 } // namespace racewindow
 
 #endif
