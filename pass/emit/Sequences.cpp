@@ -27,6 +27,7 @@ movq <index>, <Index>(<state>)
 
 constexpr StringLiteral WrapCode = R"(
 7704: movq <index>, <Reached>(<state>)
+movq <state>, %r11
 call *__racewindow_wrap@GOTPCREL(%rip)
 movq <Index>(<state>), <index>
 jmp 7705b)";

@@ -17,6 +17,10 @@ bool mayUseLog(const Instruction &I) {
   // What is still atomic, fences aside, becomes a call to libatomic.
   if (!Call)
     return I.isAtomic() && !isa<FenceInst>(I);
+  // In a library, a thread's first use of such a variable may allocate.
+  if (Call->getIntrinsicID() == Intrinsic::threadlocal_address)
+    return I.getModule()->getPICLevel() != PICLevel::NotPIC &&
+           I.getModule()->getPIELevel() == PIELevel::Default;
   if (isa<IntrinsicInst>(Call))
     return is_contained({Intrinsic::memcpy, Intrinsic::memmove,
                          Intrinsic::memset, Intrinsic::eh_sjlj_setjmp},

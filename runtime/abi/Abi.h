@@ -67,9 +67,10 @@ constexpr int64_t LongestRun = RingSlack - 2;
 ///
 ///     Depth = Saved (Saved + 1 to land); append(logWord(Depth, DepthTag));
 ///
-/// Only a call can replace the state or change its Index or Time, and a miss is
-/// not such a call. A run ends before every call, and in each iteration of a
-/// loop, for other threads read the log up to the higher of Index and Reached.
+/// Only a call can change a state's Index or Time, and a miss is not such a
+/// call. A state stays usable after the thread has been given another. A run
+/// ends before every call, and in each iteration of a loop, for other threads
+/// read the log up to the higher of Index and Reached.
 struct alignas(64) FastState {
   int64_t Index;
   int64_t Reached;

@@ -137,7 +137,7 @@ template <typename Word>
     if (!Look.isValid()) [[unlikely]]
       return runCold<Type::Load>(At, Site, 0, 0, callerOf(Site));
   }
-  T.Memos.at(Start) = Memo;
+  T.Memos.keep(Start, Memo);
   return checkAndReturn(State, At, Site, AccessKind::AtomicRead, Found);
 }
 
@@ -153,8 +153,8 @@ template <typename Word>
   const Epoch Latest = Links.Latest.loadShared();
   if (!T.covers(Latest))
     return loadFromObject<Word>(At, Site);
-  T.Memos.at(Start) = {AtomicMemo::keyOf(Start, sizeof(Word)),
-                       &Links.Latest.bits(), Latest.bits(), Level::Acquired};
+  T.Memos.keep(Start, {AtomicMemo::keyOf(Start, sizeof(Word)),
+                       &Links.Latest.bits(), Latest.bits(), Level::Acquired});
   return checkAndReturn(State, At, Site, AccessKind::AtomicRead, Found);
 }
 
@@ -194,15 +194,17 @@ template <Type Is, typename Word>
 }
 
 template <Type Is, typename Word>
-[[gnu::noinline]] uint64_t finishUnlockedSlowly(void *At, AtomicSite &Site,
-                                                uint64_t Found,
-                                                uint64_t Expected) {
+[[gnu::noinline]] uint64_t finishUnlocked(void *At, AtomicSite &Site,
+                                          uint64_t Found, uint64_t Expected,
+                                          bool IsStale) {
   if (isPassingThrough())
     return Found;
   const AtomicOperation Op = describeHot<Is, Word>(At, Site, 0, Expected);
   const RuntimeScope Scope;
-  finishUnlocked(Scope.thread(), Op, Found,
-                 [&] { check(Scope.thread(), Op, AccessKind::AtomicWrite); });
+  Thread &T = Scope.thread();
+  if (IsStale)
+    readFromAnyRelease(T, Op.At, sizeof(Word), readOrder(Op, Found));
+  checkOutcome(T, Op, Found, [&] { check(T, Op, AccessKind::AtomicWrite); });
   return Found;
 }
 
@@ -214,8 +216,9 @@ RW_INLINE uint64_t modifyUnlocked(FastState &State, void *At, AtomicSite &Site,
                                   const AtomicMemo &Memo) {
   const AtomicOperation Op = describeHot<Is, Word>(At, Site, Value, Expected);
   const Word Found = applyAs<Word>(Op);
-  if ((Is != Type::Store && !Memo.isCurrent()) || !hasSucceeded(Op, Found))
-    return finishUnlockedSlowly<Is, Word>(At, Site, Found, Expected);
+  const bool IsStale = Is != Type::Store && !Memo.isCurrent();
+  if (IsStale || !hasSucceeded(Op, Found))
+    return finishUnlocked<Is, Word>(At, Site, Found, Expected, IsStale);
   return checkAndReturn(State, At, Site, AccessKind::AtomicWrite, Found);
 }
 
@@ -231,9 +234,9 @@ template <Type Is, typename Word>
   const SyncLook Look(Links);
   if (Look.findOverlapping(Start, sizeof(Word)) || !Look.isValid())
     return modifyWithClock<Is, Word>(At, Site, Value, Expected);
-  AtomicMemo &Memo = ownerOf(State).Memos.at(Start);
-  Memo = {AtomicMemo::keyOf(Start, sizeof(Word)), &Links.Version,
-          Look.version(), Level::Bare};
+  const AtomicMemo &Memo = ownerOf(State).Memos.keep(
+      Start, {AtomicMemo::keyOf(Start, sizeof(Word)), &Links.Version,
+              Look.version(), Level::Bare});
   return modifyUnlocked<Is, Word>(State, At, Site, Value, Expected, Memo);
 }
 
@@ -243,13 +246,13 @@ RW_INLINE uint64_t modifyHot(FastState &State, void *At, AtomicSite &Site,
   Thread &T = ownerOf(State);
   if (leavesClock(T, Site.Info.OnSuccess))
     return modifyWithClock<Is, Word>(At, Site, Value, Expected);
-  // Arithmetic leaves the clock as it is. An exchange does too, but a store
-  // might replace the clock before the thread has taken in a late release.
-  const bool IsArithmetic =
-      Is == Type::Update && Site.Info.Operation != abi::Update::Exchange;
+  // Only a store would change the clock.
+  const Level Needed =
+      Is == Type::Store
+          ? Level::Bare
+          : Level(std::max(Site.Info.OnSuccess, Site.Info.OnFailure));
   const AtomicMemo &Memo = T.Memos.at(addressOf(At));
-  if (!Memo.holds(addressOf(At), sizeof(Word),
-                  IsArithmetic ? Level(Site.Info.OnSuccess) : Level::Bare))
+  if (!Memo.holds(addressOf(At), sizeof(Word), Needed))
     return modifyWithoutMemo<Is, Word>(At, Site, Value, Expected);
   return modifyUnlocked<Is, Word>(State, At, Site, Value, Expected, Memo);
 }
@@ -327,33 +330,4 @@ void __racewindow_fence(uint32_t Given) {
     return;
   const RuntimeScope Scope;
   fence(Scope.thread(), Is);
-}
-
-// The instruction runs between the two calls, so the release comes early and
-// the acquire late: both err towards more order.
-void __racewindow_before_locked_asm(void *Address, size_t Size) {
-  if (isPassingThrough())
-    return;
-  // An update that changes nothing shows the instruction to the scheduler.
-  if (IsObserved && std::has_single_bit(Size) && Size <= sizeof(__uint128_t))
-    runObservedAtomic({AtomicOperation::Type::Update,
-                       {static_cast<uint8_t>(Size), abi::Order::Relaxed,
-                        abi::Order::Relaxed, abi::Update::Or},
-                       RW_CALLER_PC(),
-                       addressOf(Address),
-                       0,
-                       0});
-  const RuntimeScope Scope;
-  Thread &T = Scope.thread();
-  acquire(T, addressOf(Address));
-  checkAccess(T, RW_CALLER_PC(), addressOf(Address), Size,
-              AccessKind::AtomicWrite);
-  release(T, addressOf(Address));
-}
-
-void __racewindow_after_locked_asm(void *Address, size_t /*Size*/) {
-  if (isPassingThrough())
-    return;
-  const RuntimeScope Scope;
-  acquire(Scope.thread(), addressOf(Address));
 }

@@ -34,11 +34,22 @@ struct alignas(32) AtomicMemo {
   Level Has;
 };
 
-/// Signal handlers leave it alone.
+/// A signal handler has a closed state, and so neither uses nor keeps memos.
 class AtomicMemos {
 public:
-  RW_INLINE AtomicMemo &at(Address At) {
-    return Table[static_cast<uint32_t>(At) * 0x9e3779b1U >> (32 - IndexBits)];
+  RW_INLINE const AtomicMemo &at(Address At) const {
+    return Table[indexOf(At)];
+  }
+
+  /// The key comes last, for a signal handler may jump away at any point.
+  RW_INLINE const AtomicMemo &keep(Address At, const AtomicMemo &New) {
+    AtomicMemo &Place = Table[indexOf(At)];
+    Place.Key = 0;
+    compilerBarrier();
+    Place = {0, New.Watched, New.Seen, New.Has};
+    compilerBarrier();
+    Place.Key = New.Key;
+    return Place;
   }
 
   void clear() {
@@ -48,6 +59,10 @@ public:
 
 private:
   static constexpr unsigned IndexBits = 8;
+
+  static size_t indexOf(Address At) {
+    return static_cast<uint32_t>(At) * 0x9e3779b1U >> (32 - IndexBits);
+  }
 
   AtomicMemo Table[1U << IndexBits];
 };

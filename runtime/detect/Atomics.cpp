@@ -16,6 +16,26 @@ void readFromOverlapping(Thread &T, Address At, size_t Size, Order Is) {
   }
 }
 
+void keepDropped(SyncObject &Object) {
+  if (!Object.Dropped)
+    Object.Dropped = create<VectorClock>();
+  Object.Clock.addTo(*Object.Dropped);
+}
+
+void readFromAnyRelease(Thread &T, Address At, size_t Size, Order Is) {
+  for (SyncObject *Each : OverlappingObjects(At, Size)) {
+    Each->lock();
+    readFrom(T, Each->Clock, Is);
+    if (Each->Dropped && !T.IgnoredSync) {
+      if (acquires(Is))
+        learn(T, *Each->Dropped);
+      else
+        T.Observed.join(*Each->Dropped);
+    }
+    Each->unlockUnchanged();
+  }
+}
+
 namespace {
 
 __uint128_t load(Thread &T, const AtomicOperation &Op) {

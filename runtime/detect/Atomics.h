@@ -84,10 +84,20 @@ RW_INLINE __uint128_t loadUnderLock(Thread &T, SyncObject &Object,
   return Found;
 }
 
+void keepDropped(SyncObject &Object);
+
+/// For an update that took no lock, and finds that a release came in between.
+/// It cannot tell which one it read from, so it takes them all.
+void readFromAnyRelease(Thread &T, Address At, size_t Size, Order Is);
+
 /// A store starts a release sequence, and an update continues one.
 RW_INLINE void writeTo(Thread &T, SyncEntry Entry, const AtomicOperation &Op) {
   SyncClock &Clock = Entry.object().Clock;
   const bool Starts = Op.Is == Type::Store && Op.Info.Size >= Entry.size();
+  const Epoch Last = Clock.glance().Last;
+  if (Starts &&
+      !(releases(Op.Info.OnSuccess) ? T.covers(Last) : Last == Epoch()))
+    keepDropped(Entry.object());
   if (releases(Op.Info.OnSuccess)) {
     if (Starts)
       Clock.releaseAlone(T);
@@ -122,15 +132,6 @@ RW_INLINE void checkOutcome(Thread &T, const AtomicOperation &Op,
 }
 
 template <typename Checker>
-RW_INLINE void finishUnlocked(Thread &T, const AtomicOperation &Op,
-                              __uint128_t Found, Checker CheckWrite) {
-  // A release may have come just before the operation.
-  if (Op.Is != Type::Store && findOverlapping(Op.At, Op.Info.Size)) [[unlikely]]
-    readFromOverlapping(T, Op.At, Op.Info.Size, readOrder(Op, Found));
-  checkOutcome(T, Op, Found, CheckWrite);
-}
-
-template <typename Checker>
 RW_INLINE __uint128_t modify(Thread &T, const AtomicOperation &Op,
                              Checker CheckWrite) {
   const bool HasClock = leavesClock(T, Op.Info.OnSuccess);
@@ -152,7 +153,9 @@ RW_INLINE __uint128_t modify(Thread &T, const AtomicOperation &Op,
   }
   if (!Entry) {
     const __uint128_t Found = applyToMemory(Op);
-    finishUnlocked(T, Op, Found, CheckWrite);
+    if (Reads && !Look.isValid()) [[unlikely]]
+      readFromAnyRelease(T, Op.At, Op.Info.Size, readOrder(Op, Found));
+    checkOutcome(T, Op, Found, CheckWrite);
     return Found;
   }
 
@@ -180,9 +183,9 @@ RW_INLINE __uint128_t modify(Thread &T, const AtomicOperation &Op,
   // An overlapping object that comes later than this look must take the lock.
   if (Look.isValid() && Entry.isExactly(Op.At, Op.Info.Size) &&
       !ThisHost.HandlerDepth && !T.IgnoredSync)
-    T.Memos.at(Op.At) = {AtomicMemo::keyOf(Op.At, Op.Info.Size),
-                         &Object.Sequence, Sequence,
-                         levelAfter(T, Object, readOrder(Op, Found))};
+    T.Memos.keep(Op.At,
+                 {AtomicMemo::keyOf(Op.At, Op.Info.Size), &Object.Sequence,
+                  Sequence, levelAfter(T, Object, readOrder(Op, Found))});
   if (Changes)
     Object.unlock();
   else

@@ -16,28 +16,35 @@ uint64_t endOf(const FastState &State) {
   }
 }
 
-RW_INLINE static void moveToLap(FastState &State, uint64_t LapEnd) {
+void startLap(FastState &State, uint64_t LapEnd) {
   storeShared(State.LapEnd, State.LapEnd | 1);
   storeShared(State.Index, abi::RingSlack - State.RingWords);
   storeShared(State.Reached, abi::RingSlack - State.RingWords);
   storeShared(State.LapEnd, LapEnd);
 }
 
-void startLap(FastState &State, uint64_t LapEnd) { moveToLap(State, LapEnd); }
-
-RW_INLINE static void wrap(FastState &State) {
-  // Threads may share a closed state, so its index always starts over at 0.
-  if (!isLogging(State)) {
-    State.Index = 0;
-    return;
-  }
+[[clang::preserve_most, gnu::noinline]] static void wrapRing(FastState &State) {
+  // No signal handler may jump away from the middle of this.
+  const RuntimeScope Scope;
   for (int64_t Index = State.Reached; Index < abi::RingSlack; ++Index)
     storeShared(wordAtIndex(State, Index), abi::IgnoredTag);
-  moveToLap(State, (State.LapEnd & ~uint64_t{1}) + State.RingWords);
+  startLap(State, State.LapEnd + State.RingWords);
 }
 
-[[clang::preserve_most]] void wrapLog(FastState &State) { wrap(State); }
+[[clang::preserve_most]] void wrapLog(FastState &State) {
+  if (isLogging(State)) [[clang::musttail]]
+    return wrapRing(State);
+  // Threads may share a closed state, so its index always starts over at 0.
+  State.Index = 0;
+}
 
-[[clang::preserve_most]] void wrapOwnLog() { wrap(*__racewindow_state); }
+void endAbandonedRun(FastState &State) {
+  if (State.Reached <= State.Index)
+    return;
+  if (State.Reached >= 0)
+    wrapLog(State);
+  else
+    storeShared(State.Index, State.Reached);
+}
 
 } // namespace racewindow

@@ -39,9 +39,11 @@ RW_INLINE uint64_t &wordAtIndex(FastState &State, int64_t Index) {
   return reinterpret_cast<uint64_t *>(&State)[Index - abi::RingSlack];
 }
 
-/// The word of the access that is being checked.
-RW_INLINE uint64_t lastWord(FastState &State) {
-  return wordAtIndex(State, State.Reached - 1);
+/// Whether the newest word is that of a hot site at this address. It is not if
+/// the site was cold just then, or the caller held another state.
+RW_INLINE bool isLastInLog(FastState &State, Address At) {
+  const uint64_t Word = wordAtIndex(State, State.Reached - 1);
+  return Word - logWord(At, FirstSiteTag) < TagCount - FirstSiteTag;
 }
 
 // A position counts the words of all laps. The last few of a lap are ignored
@@ -56,24 +58,25 @@ RW_INLINE uint64_t &wordAt(FastState &State, uint64_t Position) {
 uint64_t endOf(const FastState &State);
 
 /// The oldest position that is safe to read if the log ends at \p End. Its
-/// owner writes a pair of words before it moves the index.
+/// owner writes a run of words before it moves the index.
 inline uint64_t oldestPosition(const FastState &State, uint64_t End) {
-  return End - std::min<uint64_t>(End, State.RingWords - 2);
+  return End - std::min<uint64_t>(End, State.RingWords - abi::RingSlack);
 }
 
 inline uint64_t oldestPosition(const FastState &State) {
   return oldestPosition(State, endOf(State));
 }
 
-/// Empties the log's present lap, which ends at a multiple of the ring's size.
+/// Moves the indices to the start of the lap that ends at \p LapEnd, a multiple
+/// of the ring's size.
 void startLap(FastState &State, uint64_t LapEnd);
 
-/// The wrap hook of abi/Hooks.def, as C++ sees it.
-[[clang::preserve_most, gnu::visibility("default")]] void
-wrapOwnLog() asm("__racewindow_wrap");
+/// Fills the lap from Reached on with ignored words, and starts the next.
+[[clang::preserve_most]] void
+wrapLog(FastState &State) asm("racewindowWrapLog");
 
-/// The same for any log.
-[[clang::preserve_most]] void wrapLog(FastState &State);
+/// Ends the run of words that a jump out of a signal handler has cut short.
+void endAbandonedRun(FastState &State);
 
 template <size_t Count>
 RW_INLINE void appendWords(FastState &State,

@@ -1,17 +1,30 @@
-// racewindowMissSlowly: adapts the convention of the miss hook to that of C. The
-// code that it calls leaves the vector registers alone.
+// Adapts the conventions of the miss and wrap hooks to those of C++. The code
+// that these call leaves the vector registers alone.
+#include "detect/WayBack.h"
 
   .text
+  .p2align 4
+  .globl __racewindow_wrap
+  .type __racewindow_wrap, @function
+__racewindow_wrap:
+  .cfi_startproc
+  push %rdi
+  .cfi_adjust_cfa_offset 8
+  mov %r11, %rdi
+  call racewindowWrapLog
+  pop %rdi
+  .cfi_adjust_cfa_offset -8
+  ret
+  .cfi_endproc
+  .size __racewindow_wrap, . - __racewindow_wrap
+
   .p2align 4
   .globl racewindowMissSlowly
   .hidden racewindowMissSlowly
   .type racewindowMissSlowly, @function
 racewindowMissSlowly:
   .cfi_startproc
-  // With R = *(CFA - 8), the return address is R, or R + 6 + the signed 32 bits
-  // at R + 2 if the way back from a detour follows the call.
-  .cfi_escape 0x16,16,27, 0x38,0x1c,0x06, 0x12,0x94,2, 0x0a,0x40,0xe9, 0x2e,0x28,14,0, \
-              0x12,0x23,2,0x94,4, 0x08,32,0x24,0x08,32,0x26, 0x22,0x23,6
+  .cfi_escape RW_WAY_BACK_CFI
   .irp register, rax, rcx, rdx, r8, r9, r10
   push %\register
   .cfi_adjust_cfa_offset 8

@@ -5,6 +5,7 @@
 
 #include "detect/Check.h"
 #include "detect/Observers.h"
+#include "detect/WayBack.h"
 
 #define RW_HANDLER [[clang::preserve_most, gnu::noinline]] void
 
@@ -24,16 +25,18 @@ void checkMember(Thread &T, Address Lowest, const SiteAccess &Member,
 
 /// Inline code lets no site through that reaches into a second page.
 RW_HANDLER passTwoGates(Address At, abi::Site &Site) {
+  RW_DESCRIBE_WAY_BACK();
   FastState &State = *__racewindow_state;
   const bool IsWrite = Site.Limit & SiteFlags::Writes;
   const Address Last = At + lastOffsetOf(Site);
-  if (!tagOf(lastWord(State)) || touchGate(State, At, IsWrite) != openKey(At) ||
+  if (!isLastInLog(State, At) || touchGate(State, At, IsWrite) != openKey(At) ||
       touchGate(State, Last, IsWrite) != openKey(Last)) [[clang::musttail]]
     return handleMissSlowly(At, Site);
 }
 
 /// For a hot site within a shared page.
 RW_HANDLER admitMembers(Address At, abi::Site &Site) {
+  RW_DESCRIBE_WAY_BACK();
   FastState &State = *__racewindow_state;
   const Thread &T = ownerOf(State);
   Granule *All = granulesOf(gateAt(State, At));
@@ -66,9 +69,10 @@ RW_INLINE bool admitAsOne(const Thread &T, Granule *All, Address At,
 }
 
 RW_HANDLER handleAnySite(Address At, abi::Site &Site) {
+  RW_DESCRIBE_WAY_BACK();
   FastState &State = *__racewindow_state;
   const abi::Gate &Gate = gateAt(State, At);
-  if (!isHot(Site) || !isSharing(Gate, At) ||
+  if (!isSharing(Gate, At) || !isLastInLog(State, At) ||
       (At % PageSize) + lastOffsetOf(Site) >= PageSize) [[unlikely]]
     [[clang::musttail]] return passTwoGates(At, Site);
   if (isSampled(State)) [[unlikely]]
@@ -80,6 +84,7 @@ RW_HANDLER handleAnySite(Address At, abi::Site &Site) {
 
 template <bool IsWrite>
 RW_HANDLER handleSimpleSite(Address At, abi::Site &Site) {
+  RW_DESCRIBE_WAY_BACK();
   FastState &State = *__racewindow_state;
   const abi::Gate &Gate = gateAt(State, At);
   if (!isSharing(Gate, At) || isSampled(State) ||
@@ -96,7 +101,7 @@ void checkMembers(Address At, abi::Site &Site) {
     return;
   // Taken before the scope, which may give an unknown thread its log.
   FastState &State = *__racewindow_state;
-  const bool IsLogged = isLogging(State) && tagOf(lastWord(State));
+  const bool IsLogged = isLogging(State) && isLastInLog(State, At);
   const RuntimeScope Scope;
   Thread &T = Scope.thread();
   if (T.IgnoredAccesses)
@@ -117,6 +122,7 @@ void checkMembers(Address At, abi::Site &Site) {
 }
 
 [[clang::preserve_most]] void handleMiss(Address At, abi::Site &Site) {
+  RW_DESCRIBE_WAY_BACK();
   const uint64_t Flags = loadShared(Site.Limit);
   if (Flags & SiteFlags::ReadsSimply) [[clang::musttail]]
     return handleSimpleSite<false>(At, Site);

@@ -1,5 +1,5 @@
 // The miss hook of abi/Hooks.def, as C++ sees it. It adds nothing to the log,
-// for the caller may hold the position in a register.
+// for the caller may hold the index in a register.
 #ifndef RACEWINDOW_DETECT_MISS_H
 #define RACEWINDOW_DETECT_MISS_H
 

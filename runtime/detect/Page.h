@@ -3,12 +3,12 @@
 #ifndef RACEWINDOW_DETECT_PAGE_H
 #define RACEWINDOW_DETECT_PAGE_H
 
+#include "detect/Birth.h"
 #include "detect/Record.h"
 #include "support/SpinLock.h"
 
 namespace racewindow {
 
-class Birth;
 struct Granule;
 class SyncEntry;
 

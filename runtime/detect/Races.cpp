@@ -2,7 +2,7 @@
 
 #include "detect/Access.h"
 #include "detect/History.h"
-#include "detect/Sync.h"
+#include "detect/SyncTable.h"
 #include "report/Report.h"
 #include "support/HashMap.h"
 

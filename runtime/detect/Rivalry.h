@@ -13,8 +13,9 @@ class Rivalry {
 public:
   /// The thread has met what \p Other left in a variable.
   RW_INLINE void noteClash(const Rivalry &Other) {
-    if (!Clashes++) [[unlikely]]
+    if (!Clashes) [[unlikely]]
       startSpell(Other);
+    ++Clashes;
   }
 
   /// The thread has replaced \p Old. One that polls, or spins on a lock, keeps

@@ -5,7 +5,6 @@
 #include "support/HashMap.h"
 #include "support/Syscall.h"
 
-#include <cpuid.h>
 #include <linux/membarrier.h>
 
 namespace racewindow {
@@ -123,36 +122,16 @@ void enterSignalHandler() {
   selectState(Scope.thread());
 }
 
-void leaveSignalHandler() {
+void leaveSignalHandler(bool IsByJump) {
   const RuntimeScope Scope;
-  // Not selectState, which would append to the log.
   Thread &T = Scope.thread();
-  if (!--ThisHost.HandlerDepth && !T.IgnoredAccesses && !IsObserved)
-    __racewindow_state = T.Home->Log;
-}
-
-void callWithVectorsSaved(void (*Function)(void *), void *Argument) {
-  // x87, SSE, AVX and AVX-512; tiles are never live across instrumented code.
-  constexpr uint32_t Components = 0xe7;
-  constexpr size_t HeaderWord = 512 / 8;
-  alignas(64) uint64_t Area[2688 / 8];
-  static int HasXsave = -1;
-  if (loadShared(HasXsave) < 0) {
-    unsigned Eax = 0, Ebx = 0, Ecx = 0, Edx = 0;
-    __get_cpuid(1, &Eax, &Ebx, &Ecx, &Edx);
-    storeShared(HasXsave, (Ecx & bit_OSXSAVE) != 0);
-  }
-  if (!HasXsave) {
-    asm volatile("fxsave64 %0" : "=m"(Area));
-    Function(Argument);
-    asm volatile("fxrstor64 %0" : : "m"(Area));
+  if (--ThisHost.HandlerDepth)
     return;
-  }
-  for (size_t I = 0; I < 8; ++I)
-    Area[HeaderWord + I] = 0;
-  asm volatile("xsave64 %0" : "+m"(Area) : "a"(Components), "d"(0));
-  Function(Argument);
-  asm volatile("xrstor64 %0" : : "m"(Area), "a"(Components), "d"(0));
+  if (IsByJump)
+    endAbandonedRun(*T.Home->Log);
+  // Not selectState, which would append to the log.
+  if (!T.IgnoredAccesses && !IsObserved)
+    __racewindow_state = T.Home->Log;
 }
 
 } // namespace racewindow

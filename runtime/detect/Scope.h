@@ -3,6 +3,7 @@
 #define RACEWINDOW_DETECT_SCOPE_H
 
 #include "detect/Thread.h"
+#include "detect/Vectors.h"
 
 RW_EXPORT RW_THREAD_LOCAL racewindow::abi::FastState *__racewindow_state;
 
@@ -83,20 +84,10 @@ private:
 };
 
 /// Brackets a signal handler of the program, outside any scope. The handler's
-/// accesses are checked exactly and stay out of the log, whose position the
+/// accesses are checked exactly and stay out of the log, whose index the
 /// interrupted code may hold in a register.
 void enterSignalHandler();
-void leaveSignalHandler();
-
-/// Calls \p Function with all vector and floating-point state saved. The miss
-/// hook preserves that state only because this folder and support/ never touch
-/// it, so every call from here to a higher layer or to libc goes through this.
-void callWithVectorsSaved(void (*Function)(void *), void *Argument);
-
-template <typename Callable> void callWithVectorsSaved(Callable Function) {
-  callWithVectorsSaved(
-      [](void *Erased) { (*static_cast<Callable *>(Erased))(); }, &Function);
-}
+void leaveSignalHandler(bool IsByJump);
 
 } // namespace racewindow
 

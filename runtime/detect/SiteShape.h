@@ -21,7 +21,7 @@ struct SiteFlags {
   /// It writes all its bytes, or reads all.
   static constexpr uint64_t IsUniform = 0x200;
 
-  /// When last sampled it lay in one granule that was whole and had no marks.
+  /// When last sampled it lay in one granule that admitPlain could take.
   /// These affect only speed.
   static constexpr uint64_t ReadsSimply = 0x400;
   static constexpr uint64_t WritesSimply = 0x800;

@@ -85,9 +85,16 @@ struct SyncExtension {
 /// The detector's side of a mutex, atomic variable or the like. It lasts until
 /// its memory is allocated again, forgotten, or passed to destroySync.
 struct alignas(64) SyncObject {
-  SyncObject *NextSpare = nullptr;
-  Address At = 0;
+  union {
+    Address At = 0;
+    SyncObject *NextSpare;
+  };
   SyncClock Clock;
+
+  /// What stores have taken out of Clock, or null. An update that took no lock
+  /// may have read a value that went with it.
+  VectorClock *Dropped = nullptr;
+
   SyncExtension *Extension = nullptr;
 
   /// Odd while locked, and rises with each change. Atomic loads read it before
@@ -108,12 +115,6 @@ struct alignas(64) SyncObject {
 private:
   void lockContended();
 };
-
-/// Any address serves as a name, mapped or not. Neither takes a lock if the
-/// object exists.
-SyncObject *findSync(Address At);
-SyncObject &syncAt(Address At);
-void destroySync(Address At);
 
 /// These lock the object named \p At and pass on to its clock.
 void acquire(Thread &T, Address At);

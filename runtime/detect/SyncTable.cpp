@@ -40,6 +40,8 @@ void retire(Slot &Home, SyncObject &Object) {
   if (SyncExtension *Extension = std::exchange(Object.Extension, nullptr))
     Extension->Dispose(Extension);
   Object.Clock.clear();
+  if (VectorClock *Dropped = std::exchange(Object.Dropped, nullptr))
+    destroy(Dropped);
   storeShared(Object.Sequence,
               (Object.Sequence | (SyncObject::LifeSpan - 1)) + 1);
   push(Home.SpareSyncs, Object);
@@ -163,11 +165,6 @@ bool removeNear(SyncLinks &Links, Address At, Extent Bytes,
 SyncEntry entryAt(Address At, uint8_t Size) {
   const SyncEntry Found = findEntryAt(At);
   return Found.size() >= Size ? Found : insertOrWiden(At, Size);
-}
-
-SyncObject *findSync(Address At) {
-  const SyncEntry Found = findEntryAt(At);
-  return Found ? &Found.object() : nullptr;
 }
 
 SyncObject &syncAt(Address At) { return entryAt(At, 1).object(); }

@@ -22,10 +22,6 @@ struct SyncStorage {
   }
 };
 
-RW_INLINE void prefetchForWrite(const void *At) {
-  asm volatile("prefetchw %0" : : "m"(*static_cast<const char *>(At)));
-}
-
 /// An object and its bytes in one word. Objects are hot, and a search that had
 /// to look into them would pull them away from other cores. All zero is none.
 class SyncEntry {
@@ -144,6 +140,15 @@ RW_INLINE SyncEntry findEntryAt(Address At) {
         At, [=](SyncEntry Each) { return Each.offset() == At % PageSize; });
   });
 }
+
+/// Any address serves as a name, mapped or not. Neither takes a lock if the
+/// object exists.
+RW_INLINE SyncObject *findSync(Address At) {
+  const SyncEntry Found = findEntryAt(At);
+  return Found ? &Found.object() : nullptr;
+}
+SyncObject &syncAt(Address At);
+void destroySync(Address At);
 
 /// Keeps SyncLinks::Latest true. Called before \p T releases into \p Object.
 /// That costs a locked instruction, so a page gives up on a busy object.

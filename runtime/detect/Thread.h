@@ -1,5 +1,6 @@
-// A thread as the detector sees it: a system thread or a fiber. Everything in
-// this folder that takes a Thread is called inside a RuntimeScope.
+// A thread as the detector sees it: a system thread or a fiber. What takes
+// a Thread is called inside a RuntimeScope, but for the filters that need no
+// lock.
 #ifndef RACEWINDOW_DETECT_THREAD_H
 #define RACEWINDOW_DETECT_THREAD_H
 

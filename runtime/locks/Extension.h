@@ -13,9 +13,8 @@ template <typename Derived> class Extension : public SyncExtension {
 public:
   /// Null if there is none, or one of another type.
   RW_INLINE static Derived *find(Address At) {
-    const SyncEntry Entry = findEntryAt(At);
-    SyncExtension *Found =
-        Entry ? loadShared(Entry.object().Extension) : nullptr;
+    const SyncObject *Object = findSync(At);
+    SyncExtension *Found = Object ? loadShared(Object->Extension) : nullptr;
     return Found && Found->Dispose == dispose ? static_cast<Derived *>(Found)
                                               : nullptr;
   }

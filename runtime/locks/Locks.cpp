@@ -150,7 +150,8 @@ void noteLockDestroyed(Actor &A, const ObjectUse &Use, bool IsGone) {
 void noteObjectUse(Thread &T, const ObjectUse &Use) {
   if (Use.IsChecked &&
       !checkQuickly(Use.Caller, Use.At, 1, AccessKind::AtomicRead))
-    checkAccess(T, Use.Caller, Use.At, 1, AccessKind::AtomicRead);
+    checkSlowly(T, Use.Caller, Use.At, 1, AccessKind::AtomicRead,
+                Origin::Interceptor);
 }
 
 void noteObjectReset(Thread &T, const ObjectUse &Use) {

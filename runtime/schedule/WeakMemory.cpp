@@ -11,7 +11,7 @@
 #include "detect/AtomicMemory.h"
 #include "detect/CallAccess.h"
 #include "detect/Slot.h"
-#include "detect/Sync.h"
+#include "detect/SyncTable.h"
 #include "schedule/Session.h"
 #include "schedule/state/EraseRange.h"
 

@@ -48,6 +48,10 @@ RW_INLINE void storeShared(T &Field, U Value) {
 /// Keeps the compiler from moving memory accesses across this point.
 RW_INLINE void compilerBarrier() { __atomic_signal_fence(__ATOMIC_SEQ_CST); }
 
+RW_INLINE void prefetchForWrite(const void *At) {
+  asm volatile("prefetchw %0" : : "m"(*static_cast<const char *>(At)));
+}
+
 /// Orders earlier stores before later loads; cheaper than mfence.
 RW_INLINE void fullFence() {
   asm volatile("lock orl $0, -8(%%rsp)" : : : "memory", "cc");

@@ -106,6 +106,29 @@ static void passByOtherSize(int Id) {
 }
 TWINS(mixedSizes, passByOtherSize)
 
+// Each value is there for an instant, and the next store ends its release
+// sequence.
+static void passByPulses(int Id) {
+  static uint64_t Pulse;
+  static int IsOver;
+  enum { Pulses = 200000 };
+  static long Data[Pulses];
+  for (uint64_t I = 1; Id == 0 && I < Pulses; ++I) {
+    Data[I] = 1;
+    __atomic_store_n(&Pulse, I << 32, __ATOMIC_RELEASE);
+    __atomic_store_n(&Pulse, 0, __ATOMIC_RELAXED);
+    for (volatile uint64_t Wait = 0; Wait < I % 256; ++Wait) {
+    }
+  }
+  if (Id == 0)
+    __atomic_store_n(&IsOver, 1, __ATOMIC_RELAXED);
+  while (Id == 1 && !__atomic_load_n(&IsOver, __ATOMIC_RELAXED)) {
+    const uint64_t Seen = __atomic_fetch_add(&Pulse, 1, __ATOMIC_ACQUIRE) >> 32;
+    assert(!Seen || Data[Seen]);
+  }
+}
+QUIET(pulses) { runTeam(passByPulses); }
+
 // Locks of a byte each, taken by an exchange of the whole word.
 static void lockBytes(int Id) {
   static union {

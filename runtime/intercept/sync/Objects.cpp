@@ -8,7 +8,8 @@ void useObject(const volatile void *Object, Pc Caller) {
   const Pc Site = Claims(Caller).site();
   if (Site && Object &&
       !checkQuickly(Site, addressOf(Object), 1, AccessKind::AtomicRead))
-    checkAccess(Site, addressOf(Object), 1, AccessKind::AtomicRead);
+    enterAndCheck(Site, addressOf(Object), 1, AccessKind::AtomicRead,
+                  Origin::Interceptor);
 }
 
 void resetObject(const volatile void *Object, Pc Caller) {

@@ -100,7 +100,7 @@ void runHandler(int Signal, Action Body) {
       if (How == Ending::Unwound)
         endWait(*CurrentActor);
     }
-    leaveSignalHandler();
+    leaveSignalHandler(How == Ending::Unwound);
   });
 }
 

@@ -1,6 +1,6 @@
 #include "schedule/state/Knowledge.h"
 
-#include "detect/Sync.h"
+#include "detect/SyncTable.h"
 #include "locks/LockState.h"
 #include "schedule/WeakMemory.h"
 
