@@ -16,7 +16,7 @@ namespace racewindow {
 
 /// The module's budget, which aims at twice ThreadSanitizer's size.
 constexpr size_t BaseBudget = 4;
-constexpr size_t InstructionsPerInlineProbe = 12;
+constexpr size_t InstructionsPerInlineProbe = 13;
 
 /// In a loop, a probe that reaches both of these is inline even over the
 /// budget.
