@@ -48,12 +48,13 @@ void takeOver(const Thread &T, const LockedPage &P, AccessKind Kind) {
   if (!Sample)
     return;
   const Usage Had = estimateUsage(Sample->Slot, P.base(), Sample->Since);
-  if (Had.Count >= PayingUses)
-    P->Penalty = 0;
-  else if (IsOrderly && Had.IsThorough)
-    P->Penalty -= P->Penalty != 0;
-  else
-    penalize(P, IsOrderly ? 1 : 2);
+  if (Had.Count < PayingUses && !(IsOrderly && Had.IsThorough))
+    return penalize(P, IsOrderly ? 1 : 2);
+  P->Penalty = Had.Count < PayingUses && P->Penalty ? P->Penalty - 1 : 0;
+  // The page is handed on, so the new thread's run need not prove itself.
+  P->LastSlot = T.Now.slot();
+  P->LastWasWrite = false;
+  P->Heat = IsOrderly;
 }
 
 void warmPage(const Thread &T, const LockedPage &P, AccessKind Kind,
