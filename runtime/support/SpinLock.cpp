@@ -2,20 +2,28 @@
 
 #include "support/Syscall.h"
 
+#include <algorithm>
 #include <ctime>
 
 namespace racewindow {
 
+long napNanoseconds(unsigned NapsSoFar) {
+  constexpr long Shortest = 100'000;
+  constexpr unsigned MostDoublings = 9;
+  return Shortest << std::min(NapsSoFar / 2, MostDoublings);
+}
+
 void backOff(unsigned Round) {
   constexpr unsigned SpinRounds = 100;
   constexpr unsigned YieldRounds = 200;
-  static constexpr timespec Nap = {0, 100'000};
-  if (Round < SpinRounds)
+  if (Round < SpinRounds) {
     asm volatile("pause");
-  else if (Round < YieldRounds)
+  } else if (Round < YieldRounds) {
     rawSyscall(SYS_sched_yield);
-  else
+  } else {
+    const timespec Nap = {0, napNanoseconds(Round - YieldRounds)};
     rawSyscall(SYS_nanosleep, &Nap, 0);
+  }
 }
 
 void spinFor(uint64_t Cycles) {

@@ -5,6 +5,10 @@
 
 namespace racewindow {
 
+/// Naps grow with the wait. A thousand waiters that woke every 100 microseconds
+/// would leave no processor for the thread that they wait for.
+long napNanoseconds(unsigned NapsSoFar);
+
 /// One round of waiting for another thread: spins at first, then yields, and
 /// at last sleeps, so that a holder of lower priority gets to run.
 void backOff(unsigned Round);

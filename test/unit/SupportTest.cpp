@@ -1,6 +1,8 @@
 #include "support/Chain.h"
 #include "support/HashMap.h"
+#include "support/SpinLock.h"
 
+#include <climits>
 #include <gmock/gmock.h>
 #include <map>
 #include <random>
@@ -25,6 +27,18 @@ TEST(HashMap, AgreesWithAnOrderedMap) {
   }
   for (const auto &[Key, Value] : Model)
     EXPECT_THAT(Subject.find(Key), testing::Pointee(Value));
+}
+
+TEST(BackOff, ALongWaitWakesSeldomAndOversleepsLittle) {
+  constexpr long Second = 1'000'000'000;
+  long Waited = napNanoseconds(0);
+  unsigned Naps = 1;
+  for (; Waited < Second; ++Naps) {
+    ASSERT_LE(napNanoseconds(Naps), Waited);
+    Waited += napNanoseconds(Naps);
+  }
+  EXPECT_LT(Naps, 50U);
+  EXPECT_LT(napNanoseconds(UINT_MAX), Second / 10);
 }
 
 TEST(Allocator, BlocksOfEverySizeAreAlignedAndApart) {
