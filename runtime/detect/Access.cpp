@@ -11,7 +11,7 @@ RW_INLINE void checkGranules(Pc Caller, Address At, size_t Size,
                              AccessKind Kind) {
   FastState &State = *__racewindow_state;
   const abi::Gate &Gate = gateAt(State, At);
-  if (!isSharing(Gate, At) || isSampled(State) || Size == PageSize ||
+  if (!mayAskGranules(State, Gate, At) || Size == PageSize ||
       !admitRange(ownerOf(State), granulesOf(Gate), At, Size, Kind))
       [[unlikely]]
     filterAndCheck(Caller, At, Size, Kind);

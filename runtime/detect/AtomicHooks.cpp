@@ -59,7 +59,7 @@ RW_INLINE bool logAndPass(FastState &State, Address At, const AtomicSite &Site,
   if (touchGate(Gate, State.Time, isWrite(Kind)) == openKey(At))
     return true;
   const unsigned First = At % GranuleSize;
-  return isSharing(Gate, At) && !isSampled(State) &&
+  return mayAskGranules(State, Gate, At) &&
          granuleAt(granulesOf(Gate), At)
              .admitNarrow(ownerOf(State), Kind, First, First + Size - 1);
 }

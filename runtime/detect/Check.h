@@ -26,6 +26,13 @@ RW_INLINE bool isSampled(const FastState &State) {
   return (State.Reached & 1022) == 0;
 }
 
+/// Whether the granules alone may let the newest access through: the thread
+/// shares the page, and no sample is due.
+RW_INLINE bool mayAskGranules(const FastState &State, const abi::Gate &Gate,
+                              Address At) {
+  return isSharing(Gate, At) && !isSampled(State);
+}
+
 RW_INLINE void prefetchGranule(Address At) {
   if (Granule *All = granulesBehind(*__racewindow_state, At))
     __builtin_prefetch(&granuleAt(All, At));

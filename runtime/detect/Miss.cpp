@@ -87,7 +87,7 @@ RW_HANDLER handleSimpleSite(Address At, abi::Site &Site) {
   RW_DESCRIBE_WAY_BACK();
   FastState &State = *__racewindow_state;
   const abi::Gate &Gate = gateAt(State, At);
-  if (!isSharing(Gate, At) || isSampled(State) ||
+  if (!mayAskGranules(State, Gate, At) ||
       (At % GranuleSize) + lastOffsetOf(Site) >= GranuleSize ||
       !granuleAt(granulesOf(Gate), At).admitPlain(ownerOf(State), IsWrite))
       [[unlikely]]

@@ -90,20 +90,16 @@ bool areSummariesShort(const LockedPage &P) {
   return Words <= ShortWords;
 }
 
-/// The words of a holder's log that a recall may have to search.
-uint64_t backlogOf(const Holder &Each) {
-  return endOf(*slotAt(Each.Slot).Log) - Each.Since;
-}
-
 /// Settling may spare a page many more searches like those of the last check.
 /// Done with the right odds, it costs no more than they have cost by then.
 bool isWorthSettling(const Thread &T, const LockedPage &P) {
   constexpr uint64_t WordsForCheck = 256;
   constexpr uint64_t WordsForPainting = 16384;
   uint64_t Cost = WordsForPainting;
-  for (const Holder &Each : P->Holders)
-    Cost +=
-        std::min(backlogOf(Each), uint64_t{slotAt(Each.Slot).Log->RingWords});
+  for (const Holder &Each : P->Holders) {
+    const FastState &Log = *slotAt(Each.Slot).Log;
+    Cost += std::min(endOf(Log) - Each.Since, uint64_t{Log.RingWords});
+  }
   const uint64_t Odds = Cost / (T.Home->WordsSearched + WordsForCheck);
   return T.Home->Coins.allHeads(std::bit_width(Odds | 1) + P->Settlings);
 }
@@ -120,7 +116,7 @@ void settle(const Thread &T, const LockedPage &P) {
   // A holder's newest entry may be for an access whose time is not yet noted.
   Vector<uint64_t> Ends;
   for (const Holder &Each : P->Holders)
-    Ends.push(Each.Since + backlogOf(Each));
+    Ends.push(endOf(*slotAt(Each.Slot).Log));
   summarizeHolders(T, P, WholePage, AccessKind::Write);
   recallAll(P);
   for (size_t I = 0; I < Ends.size(); ++I)
